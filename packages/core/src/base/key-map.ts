@@ -3,7 +3,7 @@ const FEW = 64;
 
 /**
  * A `Map` for a checkpoint's keys, which mostly come, and are asked for, in their order. While they
- * do, it holds two lists and hashes nothing. With 100,000 keys that saves most of the time and room.
+ * do, it holds two lists and hashes nothing.
  */
 export class KeyMap<Value> extends Map<string, Value> {
   /** Undefined once it has become an ordinary map. */
@@ -12,6 +12,15 @@ export class KeyMap<Value> extends Map<string, Value> {
   /** Where the last search ended. */
   #place = 0;
   #searches = 0;
+
+  /** Takes the two lists over. Lists that grow key by key would leave twice their size in garbage. */
+  static of<Value>(keys: string[], values: Value[]): KeyMap<Value> {
+    const map = new KeyMap<Value>();
+    map.#keys = keys;
+    map.#values = values;
+    if (!keys.every((key, at) => at === 0 || (keys[at - 1] as string) < key)) map.#hashAll();
+    return map;
+  }
 
   #hashAll(): void {
     const [keys = [], values] = [this.#keys, this.#values];
@@ -113,7 +122,5 @@ export function keyMapOf<Item, Value>(
   keyOf: (item: Item) => string,
   valueFor: (item: Item) => Value,
 ): KeyMap<Value> {
-  const map = new KeyMap<Value>();
-  items.forEach((item) => void map.set(keyOf(item), valueFor(item)));
-  return map;
+  return KeyMap.of(items.map(keyOf), items.map(valueFor));
 }

@@ -30,12 +30,14 @@ export function isRestoreOp(op: string): boolean {
   return op === "RestoreV2" || op === "RestoreSlice" || op === "Restore";
 }
 
+export const isAssignOp = (op: string) => op === "Assign" || op === "AssignVariableOp";
+
 /** For an assignment, the restore op's output that it assigns, and whether it is reshaped first. */
 export function restoredValue({
   node,
   frame,
 }: Placed): (Source & { reshaped: boolean }) | undefined {
-  if (node.op !== "Assign" && node.op !== "AssignVariableOp") return undefined;
+  if (!isAssignOp(node.op)) return undefined;
   const direct = sourceOf(frame, node.inputs[1]);
   const reshaped = direct?.node.op === "Reshape";
   const value = direct && reshaped ? sourceOf(direct.frame, direct.node.inputs[0]) : direct;

@@ -3,7 +3,7 @@ import { groupBy } from "../base/collections.js";
 import { constantStrings } from "./constants.js";
 import { type Placed, sourceOf, topFrame } from "./frames.js";
 import type { Graph, GraphNode } from "./reading/graph-def.js";
-import { isRestoreOp, restoredValue } from "./restore-requests.js";
+import { isAssignOp, isRestoreOp, restoredValue } from "./restore-requests.js";
 
 export interface Saver {
   /** Its scope: "save", "save_1". */
@@ -28,9 +28,10 @@ export function saversOf(graph: Graph): Saver[] {
     const restore = isRestoreOp(placed.node.op) ? placed : restoredValue(placed);
     return restore && sourceOf(frame, restore.node.inputs[0])?.node;
   };
+  const candidates = graph.body.withOp((op) => isRestoreOp(op) || isAssignOp(op));
   const groups = [
     ...groupBy(
-      graph.body.nodes.map((node) => ({ node, frame })),
+      candidates.map((node) => ({ node, frame })),
       pathInput,
     ),
   ];

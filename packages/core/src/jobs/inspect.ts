@@ -8,7 +8,7 @@ import { variablesOf } from "../graph/variables.js";
 import type { FileSystem } from "../io/file-system.js";
 import { readObjectGraph } from "../model/object-graph.js";
 import { labelOf } from "../model/object-keys.js";
-import { summariseTensors, type TensorStore } from "../model/store.js";
+import { mapSummaries, type TensorStore } from "../model/store.js";
 import { verdictOf } from "../report/build.js";
 import type { Inspection, ListedGraph, ListedTensor, NamedTensorType } from "../report/types.js";
 import { locate } from "../resolve/locate.js";
@@ -30,7 +30,7 @@ export async function listTensors(checkpoint: TensorStore): Promise<ListedTensor
   const variables = new Map(
     objects.flatMap((each) => each.attributes).map((a) => [a.key, a.fullName]),
   );
-  const tensors: ListedTensor[] = summariseTensors(checkpoint);
+  const tensors: ListedTensor[] = mapSummaries(checkpoint, (summary) => summary);
   for (const tensor of tensors) {
     const label = labelOf(tensor.key);
     if (!label) continue;

@@ -44,9 +44,11 @@ interface Placed {
 }
 
 /** What could be loaded, once the diagnosis has paired the two sides beyond doubt. */
-export interface Salvage {
+export interface Salvage<Tensor extends Placed = Placed> {
   comparison: Comparison;
-  wanted: (Placed & { isWeight: boolean; source?: Placed & { renamed: boolean; fits: boolean } })[];
+  wanted: Tensor[];
+  isWeight(tensor: Tensor): boolean;
+  sourceOf(tensor: Tensor): (Placed & { renamed: boolean; fits: boolean }) | undefined;
 }
 
 /** The optimizers on the two sides, in words; empty where there is none. */

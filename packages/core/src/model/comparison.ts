@@ -65,6 +65,7 @@ export interface Comparison {
   side: "graph" | "program";
   checkpoint: TensorStore;
   rows: ComparedKey[];
+  /** In the store's order. */
   unused: StoredTensor[];
   /** By key, for whichever sides are object-based. */
   objects?: { wanted: Map<string, ObjectValue>; stored: Map<string, ObjectValue> };

@@ -32,7 +32,8 @@ export interface Piece {
 }
 
 export interface StoredTensor extends TensorSummary {
-  pieces: Piece[];
+  /** May be a getter, which `{ ...tensor }` does not copy. */
+  readonly pieces: Piece[];
 }
 
 /** A file that holds values. */
@@ -74,7 +75,9 @@ export interface TensorStore {
   /** What the user should know of the way in which it was read. */
   notes?: string[];
   /** In the order of their keys. */
-  tensors: ReadonlyMap<string, StoredTensor> & { summaries?(): TensorSummary[] };
+  tensors: ReadonlyMap<string, StoredTensor> & {
+    mapSummaries?<Item>(convert: (summary: TensorSummary) => Item): Item[];
+  };
   /** For a Keras file: its config, and how its weights are laid out. */
   keras?: OpenKerasFile;
   /** Undefined where there is none, or its file is absent. Damage is a `DamagedFileError`. */
@@ -184,9 +187,15 @@ export interface StoreFormat {
   writer?(): Promise<StoreWriter>;
 }
 
-/** New objects, which the caller may keep and change. */
-export function summariseTensors({ tensors }: TensorStore): TensorSummary[] {
-  return tensors.summaries?.() ?? Array.from(tensors.values(), ({ pieces, ...summary }) => summary);
+/** `convert` is given new objects, which it may keep and change. */
+export function mapSummaries<Item>(
+  { tensors }: TensorStore,
+  convert: (summary: TensorSummary) => Item,
+): Item[] {
+  return (
+    tensors.mapSummaries?.(convert) ??
+    Array.from(tensors.values(), ({ pieces, ...summary }) => convert(summary))
+  );
 }
 
 /** Whether tensors are missing from the listing, because the file that lists them is absent. */

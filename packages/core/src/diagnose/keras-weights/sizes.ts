@@ -6,7 +6,7 @@ import { type Comparison, compareOne } from "../../model/comparison.js";
 import type { StoredTensor } from "../../model/store.js";
 import { advice } from "../../report/build.js";
 import type { Finding } from "../../report/types.js";
-import type { Pair } from "../restore/situation.js";
+import { type Pair, surveyPairs } from "../restore/situation.js";
 import { shapeChanges } from "../restore/unfit/shapes.js";
 import type { Tensor } from "../vocabulary/roles.js";
 import { loadWhatFits } from "./advice.js";
@@ -74,6 +74,7 @@ export function sizeChanges(match: Match, comparison: Comparison): Finding[] {
     wanted: pairs.map(({ wanted }) => wanted),
     stored: pairs.map(({ stored }) => stored),
     pairs: new Map(pairs.map((pair) => [pair.wanted.key, pair])),
+    ...surveyPairs(pairs),
     doubts: [],
     guesses: new Map(),
     unpaired: [],

@@ -41,9 +41,9 @@ export function pairUnderOneScope(
     stored[wanted.indexOf(link.wanted)] === link.stored;
   if (sample.length < SAMPLE || !sample.every(agrees)) return undefined;
   const { changes } = sample[0] as Link;
-  const links = new KeyMap<Link>();
-  wanted.forEach((item, at) => {
-    links.set(item.key, { wanted: item, stored: stored[at] as Item, changes });
-  });
+  const links = KeyMap.of(
+    wanted.map(({ key }) => key),
+    wanted.map((item, at): Link => ({ wanted: item, stored: stored[at] as Item, changes })),
+  );
   return { links, doubts: [] };
 }

@@ -7,9 +7,9 @@ import type { Advice, Salvage } from "../../loaders/rule.js";
 import { advice, finding } from "../../report/build.js";
 import type { CauseCode } from "../../report/codes.js";
 import type { Confidence, Finding, Fix, Guess, Rename } from "../../report/types.js";
-import type { ChangeKind, Doubt, Item, Link } from "../pairing/types.js";
-import type { Tensor } from "../vocabulary/roles.js";
-import { isWeight, keysOf, type Pair, type Situation, type Stranded } from "./situation.js";
+import type { Change, ChangeKind, Doubt, Item, Link } from "../pairing/types.js";
+import { isWeight, type Tensor } from "../vocabulary/roles.js";
+import { keysOf, type Pair, type Situation, type Stranded } from "./situation.js";
 
 /** A situation, with what the causes before this one have left to explain. */
 export interface Inquiry extends Situation {
@@ -106,19 +106,16 @@ export interface Renaming {
 
 /** The pairs and doubts that changes of these kinds account for, or undefined if there are none. */
 export function renamingOf(
-  { pairs, doubts, stranded: allStranded }: Situation,
+  { pairs, changeLists, doubts, stranded: allStranded }: Situation,
   ...kinds: ChangeKind[]
 ): Renaming | undefined {
-  const own = [...pairs.values()].filter(({ changes }) =>
-    changes.some(({ kind }) => kinds.includes(kind)),
-  );
+  const hasKind = (changes: Change[]) => changes.some(({ kind }) => kinds.includes(kind));
+  const lists = new Set([...changeLists].filter(hasKind));
+  const own = lists.size > 0 ? [...pairs.values()].filter(({ changes }) => lists.has(changes)) : [];
   const unsure = doubts.filter(({ kind }) => kinds.includes(kind));
-  const stranded = allStranded.filter(({ changes }) =>
-    changes.some(({ kind }) => kinds.includes(kind)),
-  );
+  const stranded = allStranded.filter(({ changes }) => hasKind(changes));
   if (own.length + unsure.length + stranded.length === 0) return undefined;
   const rules = new Map<string, Renaming["rules"][number]>();
-  // Where a whole model moved, all its pairs share one list.
   for (const [changes, { length }] of groupBy([...own, ...stranded], ({ changes }) => changes)) {
     for (const { kind, from, to } of changes) {
       if (!kinds.includes(kind)) continue;

@@ -5,6 +5,7 @@ import type { Salvage } from "../../loaders/rule.js";
 import type { Comparison } from "../../model/comparison.js";
 import { isPartlyListed } from "../../model/store.js";
 import type { Finding } from "../../report/types.js";
+import { isWeight, type Tensor } from "../vocabulary/roles.js";
 import { movingAverageMissing } from "./absent/moving-average-missing.js";
 import { optimizerStateMissing } from "./absent/optimizer-state-missing.js";
 import { absentState } from "./absent/training-state.js";
@@ -21,7 +22,7 @@ import { otherArithmetic } from "./names/other-arithmetic.js";
 import { scopeChanged } from "./names/scope-changed.js";
 import { variableRenamed } from "./names/variable-renamed.js";
 import { weightOrderChanged } from "./names/weight-order-changed.js";
-import { assess, isWeight, type Situation } from "./situation.js";
+import { assess, type Situation } from "./situation.js";
 import { dtypeMismatch } from "./unfit/dtype-mismatch.js";
 import { shapeChanges } from "./unfit/shapes.js";
 
@@ -43,19 +44,13 @@ function salvageOf({ comparison, wanted, pairs, doubts, guesses }: Situation): S
   const hasRivals =
     doubts.length > 0 || [...guesses.values()].some(({ rivals }) => rivals.length > 0);
   if (hasRivals || comparison.rows.every(({ status }) => status === "match")) return undefined;
-  return {
-    comparison,
-    wanted: wanted.map((tensor) => {
-      const pair = pairs.get(tensor.key);
-      const source = pair && {
-        key: pair.stored.key,
-        path: pair.stored.path,
-        renamed: pair.renamed,
-        fits: pair.row.status === "match",
-      };
-      return { key: tensor.key, path: tensor.path, isWeight: isWeight(tensor), source };
-    }),
+  const sourceOf = ({ key }: Tensor) => {
+    const pair = pairs.get(key);
+    if (!pair) return undefined;
+    const { stored, renamed, row } = pair;
+    return { key: stored.key, path: stored.path, renamed, fits: row.status === "match" };
   };
+  return { comparison, wanted, isWeight, sourceOf };
 }
 
 export function diagnoseRestore(comparison: Comparison, advice = plainAdvice): Finding[] {

@@ -5,7 +5,7 @@ import { pairWeights } from "../pairing/pair-weights.js";
 import { contradictedLinks, pairByGivenNames } from "../pairing/proof/given-names.js";
 import { mayBeTransposed } from "../pairing/proof/layouts.js";
 import type { Item, Link, Pairing } from "../pairing/types.js";
-import type { Tensor } from "../vocabulary/roles.js";
+import { isWeight, type Tensor } from "../vocabulary/roles.js";
 import { linkListedSlots, REORDERED } from "./listed-slots.js";
 import { pairState } from "./pair-state.js";
 import type { Sides } from "./sides.js";
@@ -15,7 +15,6 @@ export interface Linked extends Pairing {
   misread: Set<Tensor>;
 }
 
-const isWeight = ({ role }: Tensor) => role.kind === "weight";
 const isRenumbered = ({ changes }: Link) => changes.some(({ kind }) => kind === "number");
 /** Keras 3 reaches a trained weight through its place in the optimizer's list, before its layer. */
 const isKeyedByOptimizer = (item?: Item) => !!item?.key.includes("/_trainable_variables/");
@@ -41,10 +40,11 @@ function impliedVariables(tensors: Tensor[]): Item[] {
  * may lead to a neighbour, so it is believed only where it leaves no weight unfilled.
  */
 function aliasesOf({ comparison, wanted, rows, readBy }: Sides): Map<Tensor, Tensor> {
+  const aliases = new Map<Tensor, Tensor>();
+  if (!comparison.objects) return aliases;
   const matches = ({ key }: Tensor) => rows.get(key)?.status === "match";
   const allFilled = wanted.filter(isWeight).every(matches);
-  const aliases = new Map<Tensor, Tensor>();
-  for (const tensor of comparison.objects ? wanted.filter(matches) : []) {
+  for (const tensor of wanted.filter(matches)) {
     const source = readBy(tensor);
     if (!source || samePath(tensor, source)) continue;
     const byPosition =
@@ -62,6 +62,7 @@ function doubtByOwnNames(
   strangers: Map<Item, string>,
   { stored, readBy }: Sides,
 ): void {
+  if (!stored.some(({ ownName }) => ownName) && strangers.size === 0) return;
   const savedLayers = new Set(stored.flatMap((tensor) => strangers.get(tensor) ?? []));
   const contradicted = new Set(contradictedLinks(links));
   for (const link of savedLayers.size + contradicted.size > 0 ? links : []) {

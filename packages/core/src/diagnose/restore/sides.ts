@@ -46,22 +46,22 @@ export function sidesOf(comparison: Comparison): Sides {
     (row) => row,
   );
   const read = new Set(comparison.rows.map((row) => row.stored?.key));
-  const spare = keyMapOf(
-    unused,
-    ({ key }) => key,
-    () => true,
-  );
   const asked = comparison.rows.map((row) => row.wanted);
-  const held = [...checkpoint.tensors.values()].filter(
-    ({ key }) => spare.has(key) || read.has(key),
-  );
+  // `unused` is in the store's order.
+  let next = 0;
+  const held = [...checkpoint.tensors.values()].filter((tensor) => {
+    const isUnused = tensor === unused[next];
+    if (isUnused) next++;
+    return isUnused || read.has(tensor.key);
+  });
   const wanted = describe(asked, objects?.wanted, matchesBy === "names", separator);
   const stored = describe(held, objects?.stored, matchesBy === "names", separator);
   asked.forEach(({ order }, at) => {
     if (order !== undefined) (wanted[at] as Tensor).order = order;
   });
   const byKey = new Map<string | undefined, Tensor>();
-  for (const tensor of stored) if (read.has(tensor.key)) byKey.set(tensor.key, tensor);
+  for (const tensor of held.length > unused.length ? stored : [])
+    if (read.has(tensor.key)) byKey.set(tensor.key, tensor);
   const readBy = ({ key }: Item) =>
     byKey.size > 0 ? byKey.get(rows.get(key)?.stored?.key) : undefined;
   return { comparison, wanted, stored, rows, readBy };

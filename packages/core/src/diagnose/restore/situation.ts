@@ -1,8 +1,13 @@
 // The exact comparison with the inferred pairing laid over it: what every cause is read from.
 import { KeyMap } from "../../base/key-map.js";
-import { type ComparedKey, type Comparison, compareOne } from "../../model/comparison.js";
+import {
+  type ComparedKey,
+  type Comparison,
+  compareOne,
+  shapeFits,
+} from "../../model/comparison.js";
 import type { Guess } from "../../report/types.js";
-import type { Doubt, Link, Pairing } from "../pairing/types.js";
+import type { Doubt, Item, Link, Pairing } from "../pairing/types.js";
 import type { Tensor } from "../vocabulary/roles.js";
 import { guessesOf } from "./guesses.js";
 import { type Linked, linkTensors } from "./link-tensors.js";
@@ -23,7 +28,17 @@ export interface Stranded extends Link {
   fits: boolean;
 }
 
-export interface Situation {
+/** What several causes look for among the pairs, found once. */
+export function surveyPairs(pairs: readonly Pair[]) {
+  return {
+    reshaped: pairs.filter(({ row, stored }) => !shapeFits(row.wanted, stored.shape ?? [])),
+    retyped: pairs.filter(({ row }) => row.status === "dtype"),
+    /** Where a whole model moved, all its pairs share one list. */
+    changeLists: new Set(pairs.map(({ changes }) => changes)),
+  };
+}
+
+export interface Situation extends ReturnType<typeof surveyPairs> {
   comparison: Comparison;
   wanted: Tensor[];
   stored: Tensor[];
@@ -42,7 +57,6 @@ export interface Situation {
   leftover: Tensor[];
 }
 
-export const isWeight = ({ role }: Tensor) => role.kind === "weight";
 export const keysOf = (items: readonly { key: string }[]) => items.map(({ key }) => key);
 
 /** A variable that only its average implies is no tensor of either side. */
@@ -63,20 +77,20 @@ function pairsOf(sides: Sides, { links, doubts, misread }: Linked) {
   const { comparison, wanted, readBy } = sides;
   const doubted = new Set(doubts.flatMap((doubt) => [...doubt.wanted, ...doubt.stored]));
   const pairs = new KeyMap<Pair>();
-  const taken = new KeyMap<true>();
+  const taken = new Set<Item>();
   const add = (link: Link) => {
     pairs.set(link.wanted.key, toPair(sides, link));
-    taken.set(link.stored.key, true);
+    taken.add(link.stored);
   };
   for (const link of links.values()) {
     // With equal paths and still no value, it is the loader's binding that failed, not a name.
     const explains = link.changes.length > 0 || readBy(link.wanted) === link.stored;
     if (explains && isReal(link) && !doubted.has(link.wanted)) add(link);
   }
-  for (const tensor of wanted) {
+  for (const tensor of pairs.size < wanted.length ? wanted : []) {
     const source = !pairs.has(tensor.key) && !doubted.has(tensor) && readBy(tensor);
     if (!source || doubted.has(source) || misread.has(tensor)) continue;
-    if (!taken.has(source.key) || comparison.byOwnNames === "stored")
+    if (!taken.has(source) || comparison.byOwnNames === "stored")
       add({ wanted: tensor, stored: source, changes: [] });
   }
   return { pairs, taken };
@@ -104,8 +118,9 @@ export function assess(comparison: Comparison, isBuiltTwice = false): Situation 
     .map((doubt) => ({ ...doubt, wanted: doubt.wanted.filter(({ key }) => rows.has(key)) }))
     .filter((doubt) => doubt.wanted.length > 0);
   const doubted = new Set(doubts.flatMap((doubt) => doubt.wanted));
-  const isReordered = [...pairs.values()].some(({ changes }) => changes === REORDERED);
-  const newlyTrained = isReordered ? linked.misread : new Set<Tensor>();
+  const allPairs = [...pairs.values()];
+  const survey = surveyPairs(allPairs);
+  const newlyTrained = survey.changeLists.has(REORDERED) ? linked.misread : new Set<Tensor>();
   const unpaired = wanted.filter(
     (tensor) => !pairs.has(tensor.key) && !doubted.has(tensor) && !newlyTrained.has(tensor),
   );
@@ -116,12 +131,13 @@ export function assess(comparison: Comparison, isBuiltTwice = false): Situation 
     wanted,
     stored,
     pairs,
+    ...survey,
     doubts,
-    guesses: guessesOf([...pairs.values(), ...stranded.filter(isReal), ...inDoubt], doubts, stored),
+    guesses: guessesOf([...allPairs, ...stranded.filter(isReal), ...inDoubt], doubts, stored),
     copies: linked.copies,
     unpaired,
     stranded,
     newlyTrained: [...newlyTrained],
-    leftover: stored.filter((tensor) => !taken.has(tensor.key)),
+    leftover: stored.filter((tensor) => !taken.has(tensor)),
   };
 }

@@ -20,6 +20,8 @@ export interface Tensor extends Item {
   optimizer?: string;
 }
 
+export const isWeight = ({ role }: Tensor) => role.kind === "weight";
+
 export interface Keyed extends TensorType {
   key: string;
 }

@@ -7,7 +7,7 @@ import {
   unusedBy,
   type Wanted,
 } from "../../model/comparison.js";
-import { type StoredTensor, summariseTensors, type TensorStore } from "../../model/store.js";
+import { mapSummaries, type StoredTensor, type TensorStore } from "../../model/store.js";
 
 /** A key may be wanted several times, and then has the status of the first that does not fit. */
 function compareAll(group: Wanted[], stored: StoredTensor | undefined): ComparedKey {
@@ -40,7 +40,7 @@ export function compareByName(
 
 /** What the program that wrote this store would ask for. */
 export const wantedLike = (store: TensorStore): Wanted[] =>
-  summariseTensors(store).map(({ key, label, dtype, shape }) =>
+  mapSummaries(store, ({ key, label, dtype, shape }) =>
     label
       ? { key, label, dtype, shape, shapeRule: "must-match" }
       : { key, dtype, shape, shapeRule: "must-match" },

@@ -32,11 +32,13 @@ function wrapped(object: string, path: string[]): string {
   return path.reduceRight((inner, name) => `tf.train.Checkpoint(${argument(name, inner)})`, object);
 }
 
-export function readUnderSavedNames({ comparison, wanted }: Salvage): Fix | undefined {
-  const all = wanted.flatMap(({ source }) => source ?? []);
-  const moved = wanted.flatMap(({ isWeight, path, source }) =>
-    isWeight && source?.renamed ? moveOf(path, source.path) : [],
-  );
+export function readUnderSavedNames(salvage: Salvage): Fix | undefined {
+  const { comparison, wanted, isWeight, sourceOf } = salvage;
+  const all = wanted.flatMap((tensor) => sourceOf(tensor) ?? []);
+  const moved = wanted.filter(isWeight).flatMap((tensor) => {
+    const source = sourceOf(tensor);
+    return source?.renamed ? moveOf(tensor.path, source.path) : [];
+  });
   const moves = [...new Map(moved.map((move) => [JSON.stringify(move), move])).values()];
   // A restore raises on the first value that does not fit, so this helps only where all do.
   const allFit = all.every(({ fits }) => fits) && !hasUnfitValue(comparison);
@@ -70,8 +72,8 @@ export function readUnderSavedNames({ comparison, wanted }: Salvage): Fix | unde
 }
 
 /** A restore has no way to skip a variable, so this matches the objects as it would, and assigns. */
-export function assignWhatFits({ comparison, wanted }: Salvage): Fix[] {
-  if (wanted.some(({ isWeight, source }) => isWeight && source?.renamed)) return [];
+export function assignWhatFits({ comparison, wanted, isWeight, sourceOf }: Salvage): Fix[] {
+  if (wanted.some((tensor) => isWeight(tensor) && sourceOf(tensor)?.renamed)) return [];
   const prefix = pythonString(comparison.checkpoint.prefix);
   return [
     pythonFix(

@@ -39,26 +39,28 @@ const SKIP_FROM_REPORT: Part = {
 
 /** Undefined where no one Saver can do it, as when one source fills several variables. */
 export function restoreWhatFits(
-  { comparison, wanted }: Salvage,
+  { comparison, wanted, isWeight, sourceOf }: Salvage,
   { tf1, plainSaver }: SaverGraph,
 ): Fix | undefined {
   const [sources, read] = [new KeyMap<string>(), new KeyMap<true>()];
-  for (const { key, source } of wanted) {
-    if (!source?.fits) continue;
-    sources.set(key, source.key);
-    read.set(source.key, true);
-  }
-  if (sources.size === 0 || read.size < sources.size) return undefined;
   // A Saver takes a partitioned variable's key from the variable, whatever its dictionary says.
   const partitioned = new Set(
     comparison.rows.filter(({ wanted }) => wanted.slices?.length).map(({ wanted }) => wanted.key),
   );
-  if (wanted.some(({ key, source }) => source?.fits && source.renamed && partitioned.has(key)))
-    return undefined;
+  const skipped: string[] = [];
+  for (const tensor of wanted) {
+    const source = sourceOf(tensor);
+    if (!source?.fits) skipped.push(tensor.key);
+    else if (source.renamed && partitioned.has(tensor.key)) return undefined;
+    else {
+      sources.set(tensor.key, source.key);
+      read.set(source.key, true);
+    }
+  }
+  if (sources.size === 0 || read.size < sources.size) return undefined;
 
-  const skipped = wanted.filter(({ source }) => !source?.fits).map(({ key }) => key);
   const rename = renamePart(sources) ?? RENAMES_FROM_REPORT;
-  const state = new Set(wanted.filter(({ isWeight }) => !isWeight).map(({ key }) => key));
+  const state = new Set(wanted.filter((each) => !isWeight(each)).map(({ key }) => key));
   const skip = skipPart(skipped, [...sources.keys()], state) ?? SKIP_FROM_REPORT;
   const fromReport = rename === RENAMES_FROM_REPORT || skip === SKIP_FROM_REPORT;
   const body = [

@@ -44,7 +44,7 @@ function adviceFor({ wanted, tf1 = "tf.compat.v1" }: WarmStartExpectation): Advi
       (fillsTwice
         ? undefined
         : warmStartWhatFits(salvage, "In place of this call, load the weights that fit", call)) ??
-      (salvage.wanted.some(({ source }) => source?.renamed) ? MAP_NAMES : LEAVE_OUT),
+      (salvage.wanted.some((each) => salvage.sourceOf(each)?.renamed) ? MAP_NAMES : LEAVE_OUT),
     newHead: (code) => (code.length > 0 ? code : [LEAVE_OUT]),
     takesPairs: "in assignment_map or var_name_to_prev_var_name, or to ckptdiff fix --rename",
     builtTwice: { signs: [], fix: resetGraph(tf1) },

@@ -10,7 +10,7 @@ import { renamePart, skipPart } from "../saver/name-code.js";
 
 /** `call` gives the last lines, from the arguments that warm_start and WarmStartSettings share. */
 export function warmStartWhatFits(
-  { comparison, wanted }: Salvage,
+  { comparison, wanted, isWeight, sourceOf }: Salvage,
   title: string,
   call: (settings: string) => string[],
 ): Fix | undefined {
@@ -20,10 +20,11 @@ export function warmStartWhatFits(
   const readsAverages = rows.some(
     ({ wanted: { key, variable } }) => variable && key.startsWith(`${variable}/`),
   );
-  const weights = wanted.filter(({ isWeight }) => isWeight);
-  const fitting = weights.flatMap(({ key, source }) =>
-    source?.fits ? [[source.key, variables.get(key) ?? key] as const] : [],
-  );
+  const weights = wanted.filter(isWeight);
+  const fitting = weights.flatMap((weight) => {
+    const source = sourceOf(weight);
+    return source?.fits ? [[source.key, variables.get(weight.key) ?? weight.key] as const] : [];
+  });
   const targets = new Map(fitting);
   if (byOwnNames || readsAverages || targets.size === 0 || targets.size < fitting.length)
     return undefined;

@@ -55,7 +55,9 @@ export class PlannedValues {
     const [piece] = tensor.pieces;
     if (isNumeric(tensor.dtype) || !piece || piece.extents) return tensor;
     const isPlain = typeof this.#reader.decoder.numbers({ tensor, piece }) !== "function";
-    return isPlain ? { ...tensor, dtype: "uint8", shape: [piece.size] } : tensor;
+    return isPlain
+      ? { ...tensor, dtype: "uint8", shape: [piece.size], pieces: tensor.pieces }
+      : tensor;
   }
 
   async *#numbersOf({ dtype, axes }: PlannedTensor, source: StoredTensor, extents?: Extent[]) {

@@ -1,7 +1,7 @@
 // The tensors of a V2 index, as a read-only map that makes their objects only when asked for them.
 
 import { dtypeName } from "../../base/dtypes.js";
-import { KeyMap } from "../../base/key-map.js";
+import { keyMapOf } from "../../base/key-map.js";
 import { compareKeys } from "../../base/names.js";
 import type { Extent } from "../../model/slices.js";
 import type { Piece, StoredTensor, TensorSummary } from "../../model/store.js";
@@ -37,14 +37,33 @@ function summaryAt({ block, made }: TensorRun, record: number): TensorSummary {
   };
 }
 
+/** A diff of names never asks where the bytes lie, and that is two thirds of a tensor's size here. */
+class WholeTensor implements StoredTensor {
+  readonly key: string;
+  readonly dtype: string;
+  readonly shape: number[];
+  readonly bytes: number;
+  readonly #block: IndexBlock;
+  readonly #record: number;
+  #pieces: Piece[] | undefined;
+
+  constructor(block: IndexBlock, record: number) {
+    this.key = block.key(record);
+    this.dtype = dtypeName(block.dtype(record));
+    this.shape = block.shape(record);
+    this.bytes = block.size(record);
+    this.#block = block;
+    this.#record = record;
+  }
+
+  get pieces(): Piece[] {
+    this.#pieces ??= [pieceAt(this.#block, this.#record)];
+    return this.#pieces;
+  }
+}
+
 function tensorAt({ block, made }: TensorRun, record: number): StoredTensor {
-  made[record] ??= {
-    key: block.key(record),
-    dtype: dtypeName(block.dtype(record)),
-    shape: block.shape(record),
-    bytes: block.size(record),
-    pieces: [pieceAt(block, record)],
-  };
+  made[record] ??= new WholeTensor(block, record);
   return made[record];
 }
 
@@ -72,25 +91,28 @@ export class BundleTensors implements ReadonlyMap<string, StoredTensor> {
   }
 
   #each<Item>(make: (run: TensorRun, record: number) => Item): Item[] {
-    const items: Item[] = [];
+    const items = new Array<Item>(this.size);
+    let count = 0;
     for (const run of this.#runs) {
       for (let record = run.first; record < run.block.keys.length; record++) {
-        items.push(make(run, record));
+        items[count++] = make(run, record);
       }
     }
     return items;
   }
 
   get #map(): Map<string, StoredTensor> {
-    if (!this.#byKey) {
-      this.#byKey = new KeyMap();
-      for (const tensor of this.values()) this.#byKey.set(tensor.key, tensor);
-    }
+    this.#all ??= this.#each(tensorAt);
+    this.#byKey ??= keyMapOf(
+      this.#all,
+      ({ key }) => key,
+      (tensor) => tensor,
+    );
     return this.#byKey;
   }
 
-  summaries(): TensorSummary[] {
-    return this.#each(summaryAt);
+  mapSummaries<Item>(convert: (summary: TensorSummary) => Item): Item[] {
+    return this.#each((run, record) => convert(summaryAt(run, record)));
   }
 
   get(key: string): StoredTensor | undefined {

@@ -1,9 +1,9 @@
 // Which wanted tensors are absent as training state, rather than because the layers changed.
 import { groupBy } from "../../../base/collections.js";
-import type { Tensor } from "../../vocabulary/roles.js";
+import { isWeight, type Tensor } from "../../vocabulary/roles.js";
 import { renamingOf } from "../cause.js";
-import { isWeight, keysOf, type Situation } from "../situation.js";
-import { positionalMisfits, reshapedPairs } from "../unfit/resizing.js";
+import { keysOf, type Situation } from "../situation.js";
+import { positionalMisfits } from "../unfit/resizing.js";
 
 export const LIST_MOVED =
   "The optimizer lists its state in the layers' order, so that no longer fits either: restore the model without it.";
@@ -24,11 +24,7 @@ function listFollowsModel(situation: Situation): boolean {
   const moved = unpaired.some(isWeight) || renamingOf(situation, "number");
   if (!moved || !ours?.size || !theirs?.size) return false;
   const changed = new Set(
-    [
-      ...unpaired,
-      ...leftover,
-      ...reshapedPairs(situation).flatMap((pair) => [pair.wanted, pair.stored]),
-    ]
+    [...unpaired, ...leftover, ...situation.reshaped.flatMap((pair) => [pair.wanted, pair.stored])]
       .filter(isWeight)
       .map(shapeOf)
       .concat(doubts.flatMap((doubt) => doubt.wanted.map(shapeOf))),
@@ -49,7 +45,7 @@ function displacedState(situation: Situation): Tensor[] {
 export function absentState(situation: Situation) {
   const { unpaired, stored } = situation;
   const absent = new Set(keysOf(unpaired));
-  const savedKinds = new Set(stored.flatMap(({ role }) => ("base" in role ? role.name : [])));
+  const savedKinds = new Set(stored.map(({ role }) => ("base" in role ? role.name : undefined)));
   const displaced = new Set(displacedState(situation));
   const isOfNewLayer = ({ role }: Tensor) =>
     "base" in role && absent.has(role.base) && savedKinds.has(role.name);

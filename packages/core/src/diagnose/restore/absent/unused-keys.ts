@@ -4,8 +4,8 @@ import { finding } from "../../../report/build.js";
 import { isClassName, isPositionEdge } from "../../pairing/names/known-names.js";
 import { stemOf } from "../../pairing/names/segments.js";
 import type { Item } from "../../pairing/types.js";
+import { isWeight } from "../../vocabulary/roles.js";
 import { type Cause, type Inquiry, layersOf, renamingOf, sortedKeys } from "../cause.js";
-import { isWeight } from "../situation.js";
 
 /** Candidates that will all be used, in whichever order, are not left over. */
 function spokenFor({ doubts }: Inquiry): Set<Item> {

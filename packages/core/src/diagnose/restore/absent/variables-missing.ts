@@ -3,9 +3,8 @@ import { counted, listed } from "../../../base/wording.js";
 import { advice, finding } from "../../../report/build.js";
 import type { Fix } from "../../../report/types.js";
 import { roleOf } from "../../pairing/words.js";
-import type { Tensor } from "../../vocabulary/roles.js";
+import { isWeight, type Tensor } from "../../vocabulary/roles.js";
 import { type Cause, type Inquiry, layersOf, renamingOf, silenceOf, sortedKeys } from "../cause.js";
-import { isWeight } from "../situation.js";
 import { LIST_MOVED } from "./training-state.js";
 
 interface Reason {

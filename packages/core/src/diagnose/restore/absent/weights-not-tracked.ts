@@ -4,9 +4,8 @@ import { counted, listed } from "../../../base/wording.js";
 import type { Untracked } from "../../../model/comparison.js";
 import { advice, finding, pythonFix } from "../../../report/build.js";
 import type { Finding } from "../../../report/types.js";
-import type { Tensor } from "../../vocabulary/roles.js";
+import { isWeight, type Tensor } from "../../vocabulary/roles.js";
 import { type Cause, type Inquiry, sortedKeys } from "../cause.js";
-import { isWeight } from "../situation.js";
 
 const HIDDEN = "Keras 3 hides the layers in a list or a dictionary from tf.train.Checkpoint";
 const SAVE_THEM = pythonFix(

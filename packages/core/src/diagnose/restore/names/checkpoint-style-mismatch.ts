@@ -1,8 +1,7 @@
 import { advice, finding } from "../../../report/build.js";
 import type { Finding } from "../../../report/types.js";
-import type { Tensor } from "../../vocabulary/roles.js";
+import { isWeight, type Tensor } from "../../vocabulary/roles.js";
 import { type Cause, guessEvidence, type Inquiry, renamesOf, sortedKeys } from "../cause.js";
-import { isWeight } from "../situation.js";
 
 type Styles = Pick<Finding, "title" | "evidence" | "fixes">;
 

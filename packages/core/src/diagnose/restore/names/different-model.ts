@@ -7,9 +7,9 @@ import { formatOf } from "../../../stores/index.js";
 import type { Item } from "../../pairing/types.js";
 import { CHECK_THE_PATH, useNewFolder } from "../../vocabulary/advice.js";
 import { mayBeEmbedding, mayBeHead } from "../../vocabulary/heads.js";
-import type { Tensor } from "../../vocabulary/roles.js";
+import { isWeight, type Tensor } from "../../vocabulary/roles.js";
 import { type Cause, sortedKeys } from "../cause.js";
-import { isWeight, type Pair } from "../situation.js";
+import type { Pair } from "../situation.js";
 
 /** Less than this share of either side's weights in common is chance. */
 const CHANCE = 0.2;
@@ -47,6 +47,7 @@ export const differentModel: Cause = ({ comparison, wanted, stored, pairs, doubt
   if (fewest === 0 || onlyAverages || comparison.rows.every(({ status }) => status !== "missing"))
     return [];
   const paired = [...pairs.values()].filter((pair) => isWeight(pair.wanted));
+  if (paired.length >= SAME_NAMES * Math.max(ours.length, theirs.length)) return [];
   const unsure = unique(doubts.flatMap((doubt) => doubt.wanted));
   const fitting = [
     ...paired.filter(({ row }) => row.status !== "shape").map((pair) => pair.wanted),
@@ -55,9 +56,7 @@ export const differentModel: Cause = ({ comparison, wanted, stored, pairs, doubt
   const inCommon =
     fitting.length >= CHANCE * fewest &&
     (fitting.some(isMatrix) || !ours.some(isMatrix) || fitting.length >= SAME_NAMES * fewest);
-  const onlyHead = sharesOnlyHead(ours, theirs, paired, unsure);
-  if ((inCommon && !onlyHead) || paired.length >= SAME_NAMES * Math.max(ours.length, theirs.length))
-    return [];
+  if (inCommon && !sharesOnlyHead(ours, theirs, paired, unsure)) return [];
 
   const { side, checkpoint, rows } = comparison;
   return [

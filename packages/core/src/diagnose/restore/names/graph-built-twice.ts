@@ -3,6 +3,7 @@ import { advice, finding } from "../../../report/build.js";
 import type { Finding } from "../../../report/types.js";
 import { findCopies, isAutomaticSuffix } from "../../pairing/copies.js";
 import { itemsOf, toFamilies, toLayers } from "../../pairing/layers.js";
+import { isWeight } from "../../vocabulary/roles.js";
 import {
   type Cause,
   type Inquiry,
@@ -11,7 +12,6 @@ import {
   renamingOf,
   sortedKeys,
 } from "../cause.js";
-import { isWeight } from "../situation.js";
 
 export const graphBuiltTwice: Cause = (inquiry) => {
   const renaming = renamingOf(inquiry, "copy");

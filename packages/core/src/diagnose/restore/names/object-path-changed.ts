@@ -1,4 +1,5 @@
 import { orElse } from "../../../report/build.js";
+import { isWeight } from "../../vocabulary/roles.js";
 import {
   type Cause,
   describeRules,
@@ -7,7 +8,6 @@ import {
   sentence,
   silenceOf,
 } from "../cause.js";
-import { isWeight } from "../situation.js";
 
 export const objectPathChanged: Cause = (inquiry) => {
   const renaming =

@@ -13,7 +13,8 @@ interface Caveat {
 }
 
 const isCudnn = ({ key }: Item) => key.includes("cudnn_compatible_lstm_cell");
-const isBias = ({ path }: Item) => /^bias/.test(path.at(-1) ?? "");
+const leafOf = ({ path }: Item) => path.at(-1) ?? "";
+const isBias = (item: Item) => leafOf(item).startsWith("bias");
 const isLstm = ({ key }: Item) => key.includes("lstm");
 
 const CAVEATS: Caveat[] = [
@@ -41,7 +42,11 @@ const CAVEATS: Caveat[] = [
 ];
 
 export const otherArithmetic: Cause = (inquiry) => {
-  const renamed = [...inquiry.pairs.values()].filter((pair) => pair.renamed);
+  // Every caveat is about a cell's bias or about a leaf's new name, and most pairs are neither.
+  const renamed = [...inquiry.pairs.values()].filter(
+    ({ renamed, wanted, stored }) =>
+      renamed && (leafOf(wanted) !== leafOf(stored) || (isBias(wanted) && isLstm(wanted))),
+  );
   return CAVEATS.flatMap(({ applies, title, evidence, fix }) => {
     const touched = renamed
       .filter((pair) => applies(pair.wanted, pair.stored))

@@ -1,7 +1,7 @@
 import { counted, listed } from "../../../base/wording.js";
 import { advice } from "../../../report/build.js";
+import { isWeight } from "../../vocabulary/roles.js";
 import { type Cause, layersOf, renameFinding, renamingOf } from "../cause.js";
-import { isWeight } from "../situation.js";
 
 export const weightOrderChanged: Cause = (inquiry) => {
   const renaming = renamingOf(inquiry, "order");

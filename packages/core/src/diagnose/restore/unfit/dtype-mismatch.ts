@@ -7,9 +7,7 @@ import { positionalMisfits } from "./resizing.js";
 
 export const dtypeMismatch: Cause = (inquiry) => {
   const misfits = new Set(positionalMisfits(inquiry));
-  const pairs = [...inquiry.pairs.values()].filter(
-    (pair) => pair.row.status === "dtype" && !misfits.has(pair),
-  );
+  const pairs = inquiry.retyped.filter((pair) => !misfits.has(pair));
   if (pairs.length === 0) return [];
   const keys = sortedKeys(pairs.map(({ wanted }) => wanted));
   const recast = pairs.filter(({ row }) => !row.unsliceable);

@@ -1,10 +1,11 @@
 // Which sizes changed between paired tensors, and which of those are a head's or an embedding's.
+
 import { groupBy } from "../../../base/collections.js";
 import { compareNaturally } from "../../../base/names.js";
-import { shapeFits } from "../../../model/comparison.js";
 import { roleOf } from "../../pairing/words.js";
 import { hasRowPerClass, mayBeEmbedding, mayBeHead } from "../../vocabulary/heads.js";
-import { isWeight, type Pair, type Situation } from "../situation.js";
+import { isWeight } from "../../vocabulary/roles.js";
+import type { Pair, Situation } from "../situation.js";
 
 export interface SizeUse {
   pair: Pair;
@@ -31,15 +32,8 @@ export function isTransposed({ wanted, stored }: Pair): boolean {
   return sorted(wanted.shape) === sorted(stored.shape);
 }
 
-export function reshapedPairs({ pairs }: Situation): Pair[] {
-  return [...pairs.values()].filter(
-    ({ row, stored }) => !shapeFits(row.wanted, stored.shape ?? []),
-  );
-}
-
 /** Optimizer state kept in a list whose misfit no resized weight explains: the list is another. */
-export function positionalMisfits(situation: Situation): Pair[] {
-  const reshaped = reshapedPairs(situation);
+export function positionalMisfits({ reshaped }: Situation): Pair[] {
   const shapesOf = ({ wanted, stored }: Pair) => `${wanted.shape} ${stored.shape}`;
   const explained = new Set(reshaped.filter(({ wanted }) => isWeight(wanted)).map(shapesOf));
   return reshaped.filter(

@@ -7,15 +7,14 @@ import { advice, finding } from "../../../report/build.js";
 import type { Finding } from "../../../report/types.js";
 import { TRANSPOSE, useTrainedSettings, useTrainedSize } from "../../vocabulary/advice.js";
 import { countsPositions } from "../../vocabulary/heads.js";
-import type { Tensor } from "../../vocabulary/roles.js";
+import { isWeight, type Tensor } from "../../vocabulary/roles.js";
 import { type Cause, type Inquiry, layersOf, sortedKeys } from "../cause.js";
-import { isWeight, type Pair } from "../situation.js";
+import type { Pair } from "../situation.js";
 import {
   isMultiple,
   isTransposed,
   outputChanges,
   positionalMisfits,
-  reshapedPairs,
   type SizeChange,
   sizeChanges,
 } from "./resizing.js";
@@ -172,7 +171,7 @@ function related(changes: SizeChange[]): SizeChange[][] {
 
 export const shapeChanges: Cause = (inquiry) => {
   const misfits = new Set(positionalMisfits(inquiry));
-  const reshaped = reshapedPairs(inquiry).filter((pair) => !misfits.has(pair));
+  const reshaped = inquiry.reshaped.filter((pair) => !misfits.has(pair));
   // State that has a resized weight's shapes merely follows it, and is no evidence of its own.
   const shapesOf = ({ wanted, stored }: Pair) => `${wanted.shape} ${stored.shape}`;
   const weightShapes = new Set(reshaped.filter(({ wanted }) => isWeight(wanted)).map(shapesOf));

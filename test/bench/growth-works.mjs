@@ -117,8 +117,16 @@ export const works = [
     says: "The restore succeeds",
   },
   {
+    name: "graph-check",
+    title: "Check that graph",
+    size: 24_000,
+    prepare: (nodes) => write("graph", binary(layersGraph(nodes))),
+    command: "check graph",
+    says: "This graph is sound",
+  },
+  {
     name: "graph-text",
-    title: "Diff the same as text",
+    title: "Diff it as text",
     size: 24_000,
     prepare: (nodes) => write("graph", layersGraph(nodes)),
     command: "diff graph model",

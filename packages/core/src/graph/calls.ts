@@ -16,7 +16,8 @@ const FUNC_TAG = 0x52;
 const LIST_TAG = 0x0a;
 
 export function namedFunctions(node: GraphNode): string[] {
-  return node.attrs
+  return node
+    .readAttrs()
     .filter(
       ({ key, value }) => !key.startsWith("_") && (value[0] === FUNC_TAG || value[0] === LIST_TAG),
     )

@@ -74,7 +74,7 @@ export class NodeDescriber {
     if (constant) return constant;
     const defaults = this.#defaultsOf(node);
     const attrs = new Map<string, string>();
-    for (const { key, value } of node.attrs) {
+    for (const { key, value } of node.readAttrs()) {
       if (INCIDENTAL.test(key) || (key === "T" && /While$/.test(node.op))) continue;
       const text = attrText(value, node.path);
       if (text !== defaults.get(key)) attrs.set(key, text);

@@ -10,6 +10,7 @@ export type AttrValue = Message<"AttrValue">;
 const KEY_TAG = 0x0a;
 const VALUE_TAG = 0x12;
 const INPUT = 3;
+const DEVICE = 4;
 const ATTR = 5;
 
 /** The value in an attribute's entry if its key is `name`, which is short and ASCII. */
@@ -41,7 +42,6 @@ export class GraphNode implements Stretch {
   declare readonly start: number;
   declare readonly end: number;
   declare readonly path: string;
-  #decoded: Message<"Node"> | undefined;
   #inputs: readonly string[] | undefined;
 
   constructor(name: string, position: number, index: NodeIndex, holder: Stretch) {
@@ -54,11 +54,6 @@ export class GraphNode implements Stretch {
     this.path = holder.path;
   }
 
-  get #message(): Message<"Node"> {
-    this.#decoded ??= decode("Node", this.bytes.subarray(this.start, this.end), this.path);
-    return this.#decoded;
-  }
-
   serializedInputs(): Stretches {
     return new Stretches(this, "Node", INPUT);
   }
@@ -69,33 +64,40 @@ export class GraphNode implements Stretch {
 
   /** As written: "name", "name:1", "^name", and in a function "name:output:0". */
   get inputs(): readonly string[] {
-    // Walks pass through many nodes whose attributes they never look at.
-    this.#inputs ??= this.#decoded?.input ?? this.#readInputs();
+    this.#inputs ??= this.#strings(this.serializedInputs());
     return this.#inputs;
   }
 
-  #readInputs(): string[] {
-    const inputs: string[] = [];
-    const each = this.serializedInputs();
-    while (each.next()) inputs.push(protobuf.util.utf8.read(this.bytes, each.start, each.end));
+  #strings(each: Stretches): string[] {
+    const strings: string[] = [];
+    while (each.next()) strings.push(protobuf.util.utf8.read(this.bytes, each.start, each.end));
     // Unlike a list that was added to, its copy has no spare room.
-    return inputs.slice();
+    return strings.slice();
   }
 
   get device(): string {
-    return this.#message.device;
+    return this.#strings(new Stretches(this, "Node", DEVICE)).at(-1) ?? "";
   }
 
-  /** Every attribute, with its value still serialized. */
-  get attrs(): readonly Message<"AttrEntry">[] {
-    return this.#message.attr;
+  /** Every attribute, with its value still serialized. Kept, they would be ten times the file. */
+  readAttrs(): Message<"AttrEntry">[] {
+    const attrs: Message<"AttrEntry">[] = [];
+    const each = this.serializedAttrs();
+    while (each.next())
+      attrs.push(decode("AttrEntry", this.bytes.subarray(each.start, each.end), this.path));
+    return attrs;
   }
 
-  attr(name: string): AttrValue | undefined {
+  attrBytes(name: string): Uint8Array | undefined {
     let value: Uint8Array | undefined;
     const each = this.serializedAttrs();
     while (each.next())
       value = valueNamed(this.bytes, each.start, each.end, name, this.path) ?? value;
+    return value;
+  }
+
+  attr(name: string): AttrValue | undefined {
+    const value = this.attrBytes(name);
     return value && decode("AttrValue", value, this.path);
   }
 }

@@ -1,4 +1,5 @@
 // The types of a node's inputs and outputs, from its op's definition and its attributes.
+import { remembered, sumOf } from "../../base/collections.js";
 import { REF_OFFSET } from "../../base/dtypes.js";
 import { decode, toNumber } from "../../codecs/protobuf/decode.js";
 import { type AttrValue, type GraphNode, type NodeSet, parseEdge } from "../reading/graph-def.js";
@@ -9,11 +10,19 @@ export type TensorType = number | undefined;
 
 /** No real node has this many, and a damaged one must not be able to ask for memory. */
 const MOST_TENSORS = 1_000_000;
+const FEW_TENSORS = 8;
+
+interface Output {
+  name: string;
+  types: TensorType[];
+}
 
 export class OpTypes {
   /** By op, as "T 3 T*N>output:T": its inputs, then its named outputs. `T[]` is a list of types. */
   readonly #ops: ReadonlyMap<string, string>;
   readonly #history: OpHistory;
+  /** A restore op has an output for each variable, and the reader of each one asks for its type. */
+  readonly #manyOutputs = new WeakMap<GraphNode, Output[]>();
 
   constructor(ops: ReadonlyMap<string, string>, history: OpHistory) {
     this.#ops = ops;
@@ -22,8 +31,7 @@ export class OpTypes {
 
   /** The attribute in its serialized form. Exporters may strip those that hold their default. */
   attrBytes(node: GraphNode, name: string): Uint8Array | undefined {
-    const stated = node.attrs.findLast(({ key }) => key === name);
-    return stated?.value ?? this.#history.attrDefault(node.op, name);
+    return node.attrBytes(name) ?? this.#history.attrDefault(node.op, name);
   }
 
   attr(node: GraphNode, name: string): AttrValue | undefined {
@@ -31,8 +39,15 @@ export class OpTypes {
     return bytes && decode("AttrValue", bytes, node.path);
   }
 
-  #arguments(op: string, side: 0 | 1): string[] | undefined {
-    return this.#ops.get(op)?.split(">")[side]?.split(" ").filter(Boolean);
+  readonly #sides = remembered((op: string) =>
+    this.#ops
+      .get(op)
+      ?.split(">")
+      .map((side) => side.split(" ").filter(Boolean)),
+  );
+
+  #arguments(op: string, side: 0 | 1): readonly string[] | undefined {
+    return this.#sides(op)?.[side];
   }
 
   #expand(node: GraphNode, argument: string): TensorType[] {
@@ -48,8 +63,17 @@ export class OpTypes {
     return this.#arguments(node.op, 0)?.flatMap((each) => this.#expand(node, each));
   }
 
-  outputs(node: GraphNode): TensorType[] | undefined {
-    return this.#arguments(node.op, 1)?.flatMap((each) => this.#expand(node, each));
+  /** For each of the op's named outputs, its tensors' types. */
+  #outputs(node: GraphNode): Output[] | undefined {
+    const known = this.#manyOutputs.get(node);
+    if (known) return known;
+    const outputs = this.#arguments(node.op, 1)?.map((each) => ({
+      name: each.split(":")[0] as string,
+      types: this.#expand(node, each),
+    }));
+    if (outputs?.some(({ types }) => types.length > FEW_TENSORS))
+      this.#manyOutputs.set(node, outputs);
+    return outputs;
   }
 
   /** Inside a function a tensor goes by this name, as in "node:output:0". */
@@ -63,28 +87,25 @@ export class OpTypes {
     if (tensor.indexOf(":") === tensor.lastIndexOf(":")) return output;
     const [, outputName, index] = tensor.split(":");
     const node = index === undefined ? undefined : body.node(name);
-    const outputs = (node && this.#arguments(node.op, 1)) ?? [];
-    const earlier = outputs.slice(
-      0,
-      Math.max(
-        0,
-        outputs.findIndex((each) => each.startsWith(`${outputName}:`)),
-      ),
-    );
-    return output + earlier.flatMap((each) => this.#expand(node as GraphNode, each)).length;
+    const outputs = (node && this.#outputs(node)) ?? [];
+    const place = outputs.findIndex((each) => each.name === outputName);
+    return output + sumOf(outputs.slice(0, Math.max(0, place)), ({ types }) => types.length);
   }
 
   /** "absent" where the node is there but has no such output. */
   typeOf(body: NodeSet, tensor: string): TensorType | "absent" {
     const edge = parseEdge(tensor);
     const node = body.node(edge.node);
-    const outputs = node && this.#arguments(node.op, 1);
-    if (!node || !outputs) return undefined;
+    const outputs = node && this.#outputs(node);
+    if (!outputs) return undefined;
     const parts = tensor.split(":");
-    const types = outputs
-      .filter((each) => parts.length < 3 || each.startsWith(`${parts[1]}:`))
-      .flatMap((each) => this.#expand(node, each));
-    return edge.output < types.length ? types[edge.output] : "absent";
+    let place = edge.output;
+    for (const { name, types } of outputs) {
+      if (parts.length >= 3 && name !== parts[1]) continue;
+      if (place < types.length) return types[place];
+      place -= types.length;
+    }
+    return "absent";
   }
 }
 

@@ -51,7 +51,7 @@ function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefaul
   const having = history.releasesWithOp(op);
   const sitesByAttr = new Map<string, Site[]>();
   for (const site of sites) {
-    for (const { key } of site.node.attrs) if (key[0] !== "_") append(sitesByAttr, key, site);
+    for (const { key } of site.node.readAttrs()) if (key[0] !== "_") append(sitesByAttr, key, site);
   }
   const demands: Demand[] = [];
   for (const [attr, holders] of sitesByAttr) {
@@ -60,7 +60,7 @@ function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefaul
       const usual = writerDefault(op, attr) ?? history.attrDefault(op, attr);
       const groups = new Map<boolean, Site[]>();
       for (const site of holders) {
-        const held = site.node.attrs.find(({ key }) => key === attr)?.value;
+        const held = site.node.attrBytes(attr);
         append(groups, !!usual && !!held && sameAttrValue(held, usual, site.node.path), site);
       }
       for (const [atDefault, group] of groups) {

@@ -120,10 +120,8 @@ export class GraphEdit {
 
   /** Goes by the attributes as they were read, so it serves once for a node in each edit. */
   removeAttrs(node: GraphNode, chosen: (name: string) => boolean): void {
-    this.node(node).remove(
-      "attr",
-      (at) => at < node.attrs.length && chosen(node.attrs[at]?.key ?? ""),
-    );
+    const names = node.readAttrs().map(({ key }) => key);
+    this.node(node).remove("attr", (at) => at < names.length && chosen(names[at] ?? ""));
   }
 
   finish(): Promise<GraphDocument> {

@@ -27,9 +27,9 @@ function usesByNode(edit: GraphEdit, { nodes, functionName }: Body, fetched: rea
   return uses;
 }
 
-function isAmong(tensor: string, outputs: Outputs | undefined, inFunction: boolean): boolean {
-  if (!inFunction) return outputs?.has(parseEdge(tensor).output) ?? false;
-  return [...(outputs?.values() ?? [])].includes(tensor.split(":")[1] ?? "");
+function isAmong(tensor: string, outputs: Outputs, inFunction: boolean): boolean {
+  if (!inFunction) return outputs.has(parseEdge(tensor).output);
+  return [...outputs.values()].includes(tensor.split(":")[1] ?? "");
 }
 
 function applyReplacement(
@@ -96,15 +96,19 @@ export function replaceOps(edit: GraphEdit, repair: Repair): void {
     nodes.nodes.some(({ op }) => isReplaceable(op)),
   )) {
     const { functionName } = body;
-    const uses = usesByNode(edit, body, repair.needed);
+    // Only the few ops that lose an output ask who reads it.
+    let uses: ReturnType<typeof usesByNode> | undefined;
     const replaced = new Map<string, Replacement>();
     const added: Uint8Array[] = [];
     for (const node of body.nodes.nodes) {
       if (!isReplaceable(node.op)) continue;
-      const usesOf = (outputs: Outputs | undefined) =>
-        (uses.get(node.name) ?? []).filter(({ tensor }) =>
+      const usesOf = (outputs: Outputs | undefined) => {
+        if (!outputs) return [];
+        uses ??= usesByNode(edit, body, repair.needed);
+        return (uses.get(node.name) ?? []).filter(({ tensor }) =>
           isAmong(tensor, outputs, functionName !== undefined),
         );
+      };
       const reads = (outputs: Outputs) => usesOf(outputs).length > 0;
       const isAbsent = !history.hasOp(node.op, release);
       if (!isAbsent && !fallsShort(kernels, node, body.nodes, () => reads(NORM_EXTRAS))) continue;

@@ -10,7 +10,7 @@ function attrFault(node: GraphNode, { history, release, types }: Repair): string
   const { op } = node;
   if (!history.hasOp(op, release)) return `${release} has no ${op}`;
   const known = history.attrsOf(op).filter((attr) => history.hasAttr(op, attr, release));
-  const unknown = node.attrs.find(({ key }) => key[0] !== "_" && !known.includes(key));
+  const unknown = node.readAttrs().find(({ key }) => key[0] !== "_" && !known.includes(key));
   if (unknown) return `${release} does not know ${op}.${unknown.key}`;
   for (const attr of known) {
     const value = types.attr(node, attr);

@@ -42,6 +42,13 @@ const kerasWorks = (suffix, otherRelease, otherSuffix) =>
       other: (layers) => [denses(layers + 1, "fc")],
     },
     {
+      name: "weights",
+      title: "Write its weights for that model",
+      command: `fix new${suffix} old${suffix} --guess -o out/model.weights.h5`,
+      says: "changes",
+      other: (layers) => [denses(layers + 1, "fc")],
+    },
+    {
       name: "graph",
       title: "Compare its structure with an edited copy",
       command: `diff old${suffix} new${suffix} --graph`,

@@ -88,9 +88,19 @@ export interface StoredSide extends OpenedCheckpoint {
   located: Located;
 }
 
+async function locateSide(files: FileSystem, given: Given) {
+  return { path: String(given), located: await locateGiven(files, given) };
+}
+
+async function opened(
+  files: FileSystem,
+  side: Pick<StoredSide, "path" | "located">,
+): Promise<StoredSide> {
+  return { ...side, ...(await openStored(files, side.located.checkpoint)) };
+}
+
 export async function openStoredSide(files: FileSystem, given: Given): Promise<StoredSide> {
-  const located = await locateGiven(files, given);
-  return { path: String(given), located, ...(await openStored(files, located.checkpoint)) };
+  return opened(files, await locateSide(files, given));
 }
 
 const isBareGraph = ({ graph, checkpoint, savedModelFolder, problems }: Located) =>
@@ -115,14 +125,13 @@ export async function analyseDiff(
 ): Promise<DiffAnalysis> {
   options.signal?.throwIfAborted();
   const wanted = await asLoaded(files, await locate(files, expectedPath));
-  const side = { path: String(given), located: await locateGiven(files, given) };
-  const openSide = async () => ({ ...side, ...(await openStored(files, side.located.checkpoint)) });
+  const side = await locateSide(files, given);
   const foreign = otherFormat(wanted, side.located);
   if (foreign) return { report: report({ verdict: "unknown", summary: foreign }) };
   const areGraphs = wanted.graph && !wanted.savedModelFolder && isBareGraph(side.located);
   const graph = options.graph || (areGraphs && !options.signatures);
   if (!graph && !options.signatures) {
-    const stored = await openSide();
+    const stored = await opened(files, side);
     const expected = await openExpectation(files, wanted, options);
     const diagnosis = merge(
       expected.diagnosis,
@@ -131,7 +140,7 @@ export async function analyseDiff(
     return diffSides({ ...expected, diagnosis }, stored, options);
   }
   const { diffModels } = await import("./diff-models.js");
-  const stored = options.values ? await openSide() : undefined;
+  const stored = options.values ? await opened(files, side) : undefined;
   const weights =
     stored && (wanted.checkpoint || stored.checkpoint)
       ? await diffSides(await openExpectation(files, wanted, options), stored, options)

@@ -82,7 +82,10 @@ export interface TensorStore {
   keras?: OpenKerasFile;
   /** Undefined where there is none, or its file is absent. Damage is a `DamagedFileError`. */
   structure?(): Promise<Structure | undefined>;
-  /** `onRead` counts the bytes that `strings` and `verify` read themselves. */
+  /**
+   * `onRead` counts the bytes that `strings` and `verify` read themselves. A job may ask for a
+   * decoder for each tensor, so making one must not go through them all.
+   */
   decoder(files: OpenFiles, onRead: (bytes: number) => void): Promise<Decoder>;
 }
 

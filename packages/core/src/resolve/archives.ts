@@ -1,5 +1,6 @@
 // An archive is read as a folder if a path names it or leads into it. No other is opened, since a
 // folder may hold a data set, and a model's asset must stay the file that it is.
+import { byteText } from "../base/bytes.js";
 import { asDamage } from "../base/errors.js";
 import type { WorkOptions } from "../base/progress.js";
 import { archiveAround } from "../io/archive/names.js";
@@ -54,7 +55,7 @@ export async function archiveFormatAt(files: FileSystem, path: string) {
   if (isModelName && !ARCHIVE_NAME.test(name)) return undefined;
   return withFile(files, path, async (file): Promise<MountedArchive["format"] | undefined> => {
     const head = await readHead(file, TAR_BLOCK);
-    const start = String.fromCharCode(...head.subarray(0, 4));
+    const start = byteText(head.subarray(0, 4));
     if (start === "PK\x03\x04") return (await isZippedFolder(file)) ? "zip" : undefined;
     if (start.startsWith("\x1f\x8b\x08")) return (await isGzippedTar(file)) ? "tar.gz" : undefined;
     return isTarHeader(head) ? "tar" : undefined;

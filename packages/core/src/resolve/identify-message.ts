@@ -1,6 +1,7 @@
 // Tells TensorFlow's three binary messages apart by their structure. Writers put fields in any
 // order, so the scan steps over whole fields rather than judging by the first bytes.
 
+import { byteText } from "../base/bytes.js";
 import { peekFields } from "../codecs/protobuf/decode.js";
 import { type OpenFile, readRange } from "../io/file-system.js";
 
@@ -77,7 +78,7 @@ class Scanner {
     const span = await this.inner(parent, id);
     if (!span) return false;
     const bytes = await this.#bytes(span.start, Math.min(span.end, span.start + LONGEST_NAME));
-    return pattern.test(String.fromCharCode(...bytes));
+    return pattern.test(byteText(bytes));
   }
 }
 

@@ -1,4 +1,5 @@
 // What the elements of a dataset or attribute are, and how many.
+import { byteText } from "../../base/bytes.js";
 import type { Cursor } from "../../base/cursor.js";
 import { padded } from "./source.js";
 
@@ -45,7 +46,7 @@ const FLOATS = new Map([
 function skipName(message: Cursor, version: number, name: string): boolean {
   const length = version < 3 ? padded(name.length + 1) : name.length + 1;
   if (message.left < length) return false;
-  return String.fromCharCode(...message.take(length)).startsWith(`${name}\0`);
+  return byteText(message.take(length)).startsWith(`${name}\0`);
 }
 
 /** h5py stores a complex number as a compound of `r` and `i`. */

@@ -1,9 +1,10 @@
+import { byteText } from "../../base/bytes.js";
 import { type OpenFile, readRange } from "../../io/file-system.js";
 
 export const SIGNATURE = "\x89HDF\r\n\x1a\n";
 
 export function hasSignature(bytes: Uint8Array, offset = 0): boolean {
-  return String.fromCharCode(...bytes.subarray(offset, offset + 8)) === SIGNATURE;
+  return byteText(bytes.subarray(offset, offset + 8)) === SIGNATURE;
 }
 
 /** A block of the user's own may come first: 512 bytes, or twice that, and so on. */

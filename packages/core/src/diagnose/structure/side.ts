@@ -1,5 +1,6 @@
 // One side of a graph diff, with what the matching asks of it worked out once.
 import { remembered } from "../../base/collections.js";
+import { isDigit } from "../../base/names.js";
 import type { Flow, FlowEdge, FlowNode, Purpose } from "../../model/flow.js";
 import { Readers } from "./readers.js";
 
@@ -52,7 +53,6 @@ export function addHashes(a: number, b: number): number {
 
 const UNDERSCORE = 0x5f;
 const SLASH = 0x2f;
-const isDigit = (code: number) => code >= 0x30 && code <= 0x39;
 
 /** Where the numbers that start here end, as in "_1_2". */
 function endOfNumbers(text: string, start: number): number {
@@ -73,11 +73,11 @@ function step(hash: number, code: number): number {
   return product ^ (product >>> 15);
 }
 
-/** Of the last text: the hash of `stemOf` it, made on the way and without the cost of that string. */
-let stemHash = 0;
-
-/** 31 bits, which an object holds in place. Names that collide are still told apart by their context. */
-function hashOfText(text: string): number {
+/**
+ * Of a text and of `stemOf` it, without the cost of that string. Each has 31 bits, which an object
+ * holds in place. Names that collide are still told apart by their context.
+ */
+function hashesOf(text: string): { whole: number; stem: number } {
   let whole = 0x811c9dc5 | 0;
   let stem = whole;
   for (let at = 0, numbersEnd = 0, isLeftOut = false; at < text.length; at++) {
@@ -90,9 +90,10 @@ function hashOfText(text: string): number {
     whole = step(whole, code);
     if (!isLeftOut) stem = step(stem, code);
   }
-  stemHash = stem >>> 1;
-  return whole >>> 1;
+  return { whole: whole >>> 1, stem: stem >>> 1 };
 }
+
+const hashOfText = (text: string) => hashesOf(text).whole;
 
 function hashOfAttrs(attrs: FlowNode["attrs"]): number {
   let sum = 0;
@@ -139,6 +140,7 @@ export function sideOf(flow: Flow, side: 0 | 1): Vertex[] {
   const among = { all: NO_VERTICES, readers: new Readers(flow) };
   among.all = flow.map((node, at): Vertex => {
     const op = opHash(node.op);
+    const { whole: name, stem } = hashesOf(node.name);
     return {
       node,
       side,
@@ -151,8 +153,8 @@ export function sideOf(flow: Flow, side: 0 | 1): Vertex[] {
       isUsed: false,
       label: step(op, attrsHash(node.attrs)) >>> 1,
       op,
-      name: hashOfText(node.name),
-      stem: stemHash,
+      name,
+      stem,
       partner: undefined,
     };
   });

@@ -1,4 +1,5 @@
 // Keras's own files. All but this and sniff.ts loads only when one is met.
+import { byteText } from "../../base/bytes.js";
 import { type FileSystem, type OpenFile, readHead, withFile } from "../../io/file-system.js";
 import { basename, isUrl, join } from "../../io/paths.js";
 import type { Claim, StoreFormat, StoreLocation } from "../../model/store.js";
@@ -24,7 +25,7 @@ const locationOf = (prefix: string, paths = [prefix]): StoreLocation => ({
 
 /** Keras's own zips start with one of its members. Any other takes a look at the list. */
 async function isKerasZip(file: OpenFile, head: Uint8Array): Promise<boolean> {
-  const first = String.fromCharCode(...head.subarray(30, 30 + (head[26] ?? 0)));
+  const first = byteText(head.subarray(30, 30 + (head[26] ?? 0)));
   if (first === WEIGHTS) return true;
   const { readDirectory } = await import("../../io/zip/directory.js");
   const members = await readDirectory(file).catch(() => undefined);

@@ -29,12 +29,11 @@ async function damagedMembers(mount: ZipMount, zip: string, onRead: (bytes: numb
 
 function decoderOf(
   store: TensorStore,
-  container: Container,
+  { mount }: Container,
+  datasets: ReturnType<typeof datasetsOf>,
   onRead: (bytes: number) => void,
 ): Decoder {
-  const { mount } = container;
   const files = new OpenFiles(mount ?? store.files);
-  const datasets = datasetsOf(container);
   function find({ tensor }: PieceOf) {
     const found = datasets.get(tensor.key) as NonNullable<ReturnType<typeof datasets.get>>;
     requireReadableValues(found.part, found.dataset);
@@ -88,7 +87,8 @@ export async function openKerasStore(files: FileSystem, path: string): Promise<T
   const start = mount && hdf5[0] ? await mount.offsetOf(hdf5[0].path) : 0;
   const shardOf = new Map(hdf5.map((part, shard) => [part, shard]));
   const tensors = new Map<string, StoredTensor>();
-  for (const [key, { part, dataset }] of datasetsOf(container)) {
+  const datasets = datasetsOf(container);
+  for (const [key, { part, dataset }] of datasets) {
     const { storage, type, bytes } = dataset;
     const isPlain = start !== undefined && storage.kind === "contiguous" && !type.swap;
     const place = isPlain
@@ -114,7 +114,7 @@ export async function openKerasStore(files: FileSystem, path: string): Promise<T
       : [],
     tensors,
     keras: file,
-    decoder: async (_, onRead) => decoderOf(store, container, onRead),
+    decoder: async (_, onRead) => decoderOf(store, container, datasets, onRead),
   };
   return store;
 }

@@ -10,8 +10,15 @@ const MOCKING = [
 export default defineConfig({
   define: { PACKAGE_VERSION: JSON.stringify("0.0.0") },
   test: {
-    // The tests' servers are on this machine, whatever proxy it is set to use.
-    env: { no_proxy: "*" },
+    env: {
+      // The tests' servers are on this machine, whatever proxy it is set to use.
+      no_proxy: "*",
+      // No test needs the machine's own certificates, and loading them doubles a command's start-up.
+      NODE_EXTRA_CA_CERTS: "",
+    },
+    deps: { interopDefault: false },
+    // The tests make much short-lived garbage.
+    execArgv: ["--max-semi-space-size=64"],
     // By default one core is left idle, which on a small machine is half of them.
     maxWorkers: "100%",
     // A guard against hangs only: speed is the benchmark's business.

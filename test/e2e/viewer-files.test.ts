@@ -139,7 +139,7 @@ describeInBrowser("the viewer's files", () => {
   });
 
   test("verifying comes to its end while garbage is collected", async () => {
-    const page = await openViewer();
+    const page = await openViewer({});
     const keys = Array.from({ length: 8 }, (_, at) => `layer_${at}/kernel`);
     await drop(page, ...writeZeroCheckpoint(join(scratchFolder(), "model"), keys, [2048, 2048]));
     await page.workers()[0].evaluate(() => setInterval(() => globalThis.gc(), 20));

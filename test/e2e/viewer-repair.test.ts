@@ -98,7 +98,7 @@ describeInBrowser("a large model", () => {
     const folder = scratchFolder();
     const keys = (scope) => Array.from({ length: count }, (_, at) => `${scope}dense_${at}/kernel`);
     const shape = [2048, 2048];
-    const page = await openViewer();
+    const page = await openViewer({});
     const wanted = keys("net/").map((key) => [key, shape]);
     await drop(page, ...writeIndex(join(folder, "new"), wanted));
     await drop(page, ...writeZeroCheckpoint(join(folder, "old"), keys(""), shape));

@@ -27,6 +27,7 @@ export async function dragOver(page, paths) {
   await until(page, ".drop-veil");
   return async () => {
     await send("drop");
+    await session.detach();
     await until(page, "body:not(:has(.drop-veil))");
   };
 }

@@ -6,11 +6,16 @@ import { describe } from "vitest";
 const run = (folder, program, ...args) =>
   execFileSync(program, args, { cwd: dirname(folder), stdio: "pipe" });
 
+/** Python itself. A version manager's stand-in for it takes ten times as long to start. */
+const python = spawnSync("python3", ["-c", "import sys; print(sys.executable)"], {
+  encoding: "utf8",
+}).stdout?.trim();
+
 /** Runs Python with `out` and `name` set. It starts bare, which is several times faster. */
 export const withPython = (code) => (out, folder) =>
   run(
     folder,
-    "python3",
+    python,
     "-IS",
     "-c",
     `import sys\nout, name = sys.argv[1:]\n${code}`,
@@ -64,7 +69,8 @@ export const packers = {
 
 const hasTools =
   spawnSync("tar", ["--version"], { encoding: "utf8" }).stdout?.includes("GNU") &&
-  ["zip", "unzip", "python3"].every((tool) => spawnSync(tool, ["-h"]).status === 0);
+  python &&
+  ["zip", "unzip"].every((tool) => spawnSync(tool, ["-h"]).status === 0);
 
 /** Under CI these tests always run, so that a missing tool fails them. */
 export function describeWithPackers(name, tests) {

@@ -55,6 +55,8 @@ export async function runScreen(model: Model, reader: Reader, colour: boolean): 
   process.on("uncaughtException", crash).on("exit", leave);
   for (const signal of SIGNALS) process.once(signal, die);
 
+  // Ink asks for this only after its first frame, and a key pressed between would go to the shell.
+  stdin.setRawMode(true);
   terminal.enter();
   // In its debug mode Ink writes each frame whole, at once and with no cursor movement.
   const ink = render(app(), {
@@ -74,6 +76,7 @@ export async function runScreen(model: Model, reader: Reader, colour: boolean): 
   } finally {
     leave();
     ink.unmount();
+    stdin.setRawMode(false);
     stdout.off("resize", resize);
     process.off("uncaughtException", crash).off("exit", leave);
     for (const signal of SIGNALS) process.off(signal, die);

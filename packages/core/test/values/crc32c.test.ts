@@ -4,9 +4,9 @@ import { crc32c, joinCrcs } from "../../src/wasm/crc32c.js";
 
 function bitByBit(bytes, seed) {
   let crc = ~seed;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0x82f63b78 : 0);
+  for (let at = 0; at < bytes.length; at++) {
+    crc ^= bytes[at];
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (-(crc & 1) & 0x82f63b78);
   }
   return ~crc >>> 0;
 }

@@ -80,11 +80,13 @@ export function nearly(due, tolerance = 1e-11) {
 const pattern = (index) => Math.imul(Math.imul(index, index), 2654435761) >>> 16;
 
 function gridPart([rows, middle, last], seed) {
-  const range = ({ start, length }) => Array.from({ length }, (_, at) => start + at);
-  const positions = range(rows).flatMap((i) =>
-    range(middle).flatMap((j) => range(last).map((k) => (i * 70 + j) * 9 + k)),
-  );
-  return Float32Array.from(positions, (position) => pattern(position + seed) / 64);
+  const part = new Float32Array(rows.length * middle.length * last.length);
+  let filled = 0;
+  for (let i = rows.start; i < rows.start + rows.length; i++)
+    for (let j = middle.start; j < middle.start + middle.length; j++)
+      for (let k = last.start; k < last.start + last.length; k++)
+        part[filled++] = pattern((i * 70 + j) * 9 + k + seed) / 64;
+  return part;
 }
 
 /** A folder with the checkpoints `before` and `after`, whose data is made here to fit their indexes. */

@@ -2,11 +2,11 @@
 import { remembered } from "../../base/collections.js";
 
 /** Larger for a later release. A patch number is left out. */
-function rankOf(release: string): number {
+const rankOf = remembered((release: string): number => {
   const dot = release.indexOf(".");
   const minor = dot < 0 ? 0 : Number.parseInt(release.slice(dot + 1), 10);
   return Number.parseInt(release, 10) * 1e6 + minor;
-}
+});
 
 export const compareReleases = (a: string, b: string): number => rankOf(a) - rankOf(b);
 

@@ -7,6 +7,16 @@ const MOCKING = [
   "packages/viewer/test/start-up.test.ts",
 ];
 
+/**
+ * The tests make much short-lived garbage, and run much code only a few thousand times. Left to
+ * itself, V8 spends a third of a worker's CPU time on optimising that. Only Node 20 has the last flag.
+ */
+const WORKER_FLAGS = [
+  "--max-semi-space-size=64",
+  "--no-turbo-inlining",
+  ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=600000"] : []),
+];
+
 export default defineConfig({
   define: { PACKAGE_VERSION: JSON.stringify("0.0.0") },
   test: {
@@ -16,9 +26,9 @@ export default defineConfig({
       // No test needs the machine's own certificates, and loading them doubles a command's start-up.
       NODE_EXTRA_CA_CERTS: "",
     },
+    // Otherwise each use of a CommonJS library goes through a proxy.
     deps: { interopDefault: false },
-    // The tests make much short-lived garbage.
-    execArgv: ["--max-semi-space-size=64"],
+    execArgv: WORKER_FLAGS,
     // By default one core is left idle, which on a small machine is half of them.
     maxWorkers: "100%",
     // A guard against hangs only: speed is the benchmark's business.

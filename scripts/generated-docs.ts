@@ -52,8 +52,14 @@ function jsonSchema(): string {
   return `${JSON.stringify(schema, null, 2)}\n`;
 }
 
+let schema: string | undefined;
+function schemaOnce(): string {
+  schema ??= jsonSchema();
+  return schema;
+}
+
 export const generatedDocs: Record<string, () => string> = {
   "docs/causes.md": causesPage,
-  "docs/schema.json": jsonSchema,
-  "packages/python/ckptdiff/answers.py": () => pythonTypes(JSON.parse(jsonSchema()).definitions),
+  "docs/schema.json": schemaOnce,
+  "packages/python/ckptdiff/answers.py": () => pythonTypes(JSON.parse(schemaOnce()).definitions),
 };

@@ -1,13 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { buildProgram } from "../../packages/cli/src/program.js";
 import { check, diff, explain, fix, inspect } from "../../packages/core/src/node.js";
 import { generatedDocs } from "../../scripts/generated-docs.js";
-import { cases } from "../support/cases.js";
 import { ckptdiff, root, scratchFolder } from "../support/cli.js";
+import { schemaFaults } from "../support/schema.js";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
 const pages = [
@@ -99,21 +98,8 @@ test.for(Object.keys(generatedDocs))("%s is up to date (npm run docs)", (path) =
 });
 
 test("the schema describes every field of real answers", async () => {
-  // Closed here, so that a field which the schema lacks is caught too.
-  const close = (_, value) =>
-    value?.properties && value.type === "object"
-      ? { ...value, additionalProperties: false }
-      : value;
-  const validate = new Ajv({ allowUnionTypes: true }).compile(
-    JSON.parse(read("docs/schema.json"), close),
-  );
   const [graph, run] = ["graph.meta", "run"].map((name) => join(root, "examples/fine-tune", name));
   const answers = [
-    ...cases.map(
-      ({ command, folder, paths, options }) =>
-        () =>
-          ({ check, diff })[command](...paths.map((path) => join(folder, path)), options),
-    ),
     () => diff(run, run, { values: true }),
     () => explain({ text: "KeyError: 'BatchMatMulV2'" }),
     () => inspect(run, { stats: true }),
@@ -121,7 +107,6 @@ test("the schema describes every field of real answers", async () => {
     () => inspect(join(root, "examples/no-variables")),
     () => fix({ expected: graph, input: run, output: join(scratchFolder(), "model") }),
   ];
-  for (const answer of answers)
-    expect(validate(await answer()), JSON.stringify(validate.errors)).toBe(true);
-  expect(validate({ ...(await check(run)), verdict: "fine" })).toBe(false);
+  for (const answer of answers) expect(schemaFaults(await answer())).toEqual([]);
+  expect(schemaFaults({ ...(await check(run)), verdict: "fine" })).not.toEqual([]);
 });

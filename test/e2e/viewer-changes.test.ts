@@ -1,7 +1,7 @@
 // The page as files, choices and views change under it.
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { downloaded, dragOver, drop, settled } from "../support/browser.mjs";
 import { caseNamed } from "../support/cases.js";
 import { ckptdiff, copyOf, fixtures, scratchFolder } from "../support/cli.js";
@@ -10,6 +10,7 @@ import {
   describeInBrowser,
   expectSameAsCommand,
   openViewer,
+  test,
 } from "../support/viewer.js";
 import { writeZeroCheckpoint } from "../support/zero-checkpoint.js";
 

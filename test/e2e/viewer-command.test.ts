@@ -5,7 +5,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished } from "vitest";
 import { drop } from "../support/browser.mjs";
 import { ckptdiff, cli, copyOf, root } from "../support/cli.js";
 import {
@@ -13,6 +13,7 @@ import {
   describeInBrowser,
   expectSameAsCommand,
   openViewer,
+  test,
 } from "../support/viewer.js";
 
 const FINE_TUNE = ["examples/fine-tune/graph.meta", "examples/fine-tune/run"];

@@ -1,11 +1,11 @@
 // Figures and pictures that must not mislead, and the layers of Keras models.
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { downloadBy, drop } from "../support/browser.mjs";
 import { ckptdiff, fixtures, scratchFolder } from "../support/cli.js";
 import { BUTTON } from "../support/repairs.js";
-import { describeInBrowser, expectAccessible, openViewer } from "../support/viewer.js";
+import { describeInBrowser, expectAccessible, openViewer, test } from "../support/viewer.js";
 
 const poll = (read) => expect.poll(read, { timeout: 30_000 });
 

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { downloaded, drop, settled } from "../support/browser.mjs";
 import { caseNamed } from "../support/cases.js";
 import { ckptdiff, fixtures, root, scratchFolder } from "../support/cli.js";
@@ -11,6 +11,7 @@ import {
   describeInBrowser,
   expectSameAsCommand,
   openViewer,
+  test,
 } from "../support/viewer.js";
 import { writeZeroCheckpoint } from "../support/zero-checkpoint.js";
 
@@ -88,7 +89,7 @@ describeInBrowser("the viewer's files", () => {
   });
 
   test("an example loads with one click, and gives way to the user's own files", async () => {
-    const page = await openViewer({ permissions: ["clipboard-read", "clipboard-write"] });
+    const page = await openViewer();
     await page.getByRole("button", { name: /fine-tune/ }).click();
     const args = ["diff", "fine-tune/graph.meta", "fine-tune/run"];
     const { findings } = await expectSameAsCommand(page, args, { cwd: examples });
@@ -139,7 +140,7 @@ describeInBrowser("the viewer's files", () => {
   });
 
   test("verifying comes to its end while garbage is collected", async () => {
-    const page = await openViewer({});
+    const page = await openViewer({ fresh: true });
     const keys = Array.from({ length: 8 }, (_, at) => `layer_${at}/kernel`);
     await drop(page, ...writeZeroCheckpoint(join(scratchFolder(), "model"), keys, [2048, 2048]));
     await page.workers()[0].evaluate(() => setInterval(() => globalThis.gc(), 20));
@@ -170,7 +171,7 @@ describeInBrowser("the viewer's files", () => {
     const cwd = scratchFolder();
     const log = readFileSync(join(fixtures, "logs/1.14/built-twice.log"), "utf8");
     writeFileSync(join(cwd, "pasted.log"), log);
-    const page = await openViewer({ permissions: ["clipboard-read", "clipboard-write"] });
+    const page = await openViewer();
     const ways = [
       async () => {
         await page.evaluate((text) => navigator.clipboard.writeText(text), log);

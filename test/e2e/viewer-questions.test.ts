@@ -1,7 +1,7 @@
 // The page answers what its user asked, whatever else came along with the files.
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { logText } from "../../packages/core/test/logs/recorded.js";
 import { downloaded, drop, settled } from "../support/browser.mjs";
 import { caseNamed } from "../support/cases.js";
@@ -12,6 +12,7 @@ import {
   describeInBrowser,
   expectSameAsCommand,
   openViewer,
+  test,
 } from "../support/viewer.js";
 import { writeZeroCheckpoint } from "../support/zero-checkpoint.js";
 

@@ -1,11 +1,11 @@
 // The repaired copies that the page downloads. test/oracle/viewer has real Keras and TensorFlow load them.
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { unpack } from "../../packages/core/test/load-weights/support.js";
 import { drop } from "../support/browser.mjs";
 import { ckptdiff, fixtures, root, scratchFolder } from "../support/cli.js";
 import { BUTTON, choose, expectSameBytes } from "../support/repairs.js";
-import { describeInBrowser, openViewer } from "../support/viewer.js";
+import { describeInBrowser, openViewer, test } from "../support/viewer.js";
 import { writeIndex } from "../support/write-index.js";
 import { writeZeroCheckpoint } from "../support/zero-checkpoint.js";
 
@@ -98,7 +98,7 @@ describeInBrowser("a large model", () => {
     const folder = scratchFolder();
     const keys = (scope) => Array.from({ length: count }, (_, at) => `${scope}dense_${at}/kernel`);
     const shape = [2048, 2048];
-    const page = await openViewer({});
+    const page = await openViewer({ fresh: true });
     const wanted = keys("net/").map((key) => [key, shape]);
     await drop(page, ...writeIndex(join(folder, "new"), wanted));
     await drop(page, ...writeZeroCheckpoint(join(folder, "old"), keys(""), shape));

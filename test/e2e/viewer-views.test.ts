@@ -1,7 +1,7 @@
 // The tree, the pictures, the keyboard and accessibility.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { drop, settled } from "../support/browser.mjs";
 import { caseNamed } from "../support/cases.js";
 import { fixtures, root } from "../support/cli.js";
@@ -10,6 +10,7 @@ import {
   expectAccessible,
   expectSameAsCommand,
   openViewer,
+  test,
 } from "../support/viewer.js";
 
 const two = caseNamed("forms-two-checkpoints").folder;

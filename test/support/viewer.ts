@@ -1,33 +1,41 @@
-// One browser for a file of viewer tests, and an empty page for each.
+// One browser for each worker's viewer tests, and an empty page for each test.
 
 import axe from "axe-core";
-import { afterAll, describe, expect, onTestFinished } from "vitest";
+import { describe, expect, onTestFinished, test as plainTest } from "vitest";
 import { downloaded, settled, viewerUrl } from "./browser.mjs";
 import { chromiumPath, launch, NO_CHROMIUM } from "./chromium.js";
 import { ckptdiff } from "./cli.js";
 
+const DESKTOP = { width: 1360, height: 860 };
+
 let browser = null;
-/** Loading the page and warming its worker is most of a test's time, so a plain one is used again. */
+/** Loading the page and warming its worker is most of a test's time, so one is used again. */
 let emptied = null;
+
+/** Tests in a browser must use this one, which closes the browser when their worker ends. */
+export const test = plainTest.extend({
+  closing: [
+    // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      await use();
+      await (await browser)?.close();
+    },
+    { scope: "worker", auto: true },
+  ],
+});
 
 /** Under CI these tests always run, so that a missing Chromium fails them. */
 export function describeInBrowser(name, tests) {
   const skipped = !chromiumPath && !process.env.CI;
   if (skipped) process.stderr.write(`SKIPPED in a browser: ${name}. ${NO_CHROMIUM}.\n`);
-  describe.skipIf(skipped)(name, () => {
-    afterAll(async () => {
-      await (await browser)?.close();
-      browser = null;
-      emptied = null;
-    });
-    tests();
-  });
+  describe.skipIf(skipped)(name, tests);
 }
 
-async function newPage({ url = viewerUrl, ...options } = {}) {
+async function newPage({ url = viewerUrl, ...options }) {
   browser ??= launch();
   const page = await (await browser).newPage({
-    viewport: { width: 1360, height: 860 },
+    viewport: DESKTOP,
+    permissions: ["clipboard-read", "clipboard-write"],
     ...options,
   });
   const troubles = [];
@@ -65,15 +73,22 @@ async function isEmptied(page) {
 
 /**
  * The test fails on any script error, dialog, broken policy, or request to anywhere else. One that
- * tampers with the page or its worker must give options, even `{}`, to get a page of its own.
+ * tampers with the page or its worker must ask for a `fresh` one. Other options give one too.
  */
-export async function openViewer(options) {
-  const page = (!options && emptied) || (await newPage(options));
+export async function openViewer({
+  viewport = DESKTOP,
+  colorScheme = "light",
+  fresh,
+  ...options
+} = {}) {
+  const isPlain = !fresh && Object.keys(options).length === 0;
+  const page = (isPlain && emptied) || (await newPage(options));
   if (page === emptied) emptied = null;
+  await page.setViewportSize(viewport);
+  await page.emulateMedia({ colorScheme });
   onTestFinished(async ({ task }) => {
-    const isReusable =
-      !options && !emptied && task.result.state === "pass" && (await isEmptied(page));
-    if (isReusable) emptied = page;
+    if (isPlain && !emptied && task.result.state === "pass" && (await isEmptied(page)))
+      emptied = page;
     else await page.close();
     expect(page.troubles.splice(0)).toEqual([]);
   });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cases, laidOut } from "../../../test/support/cases.js";
+import { schemaFaults } from "../../../test/support/schema.js";
 import { check, diff } from "../src/node.js";
 
 /** Where several operations fail at once, TensorFlow names whichever ran first: only the kind is fixed. */
@@ -67,4 +68,5 @@ test.for(cases.map((each) => [each.name, each]))("%s", async ([, each]) => {
   const alternatives = report.findings.filter(({ fixes }) => fixes[0]?.title.startsWith("Or "));
   expect(alternatives, "a first fix is no alternative").toEqual([]);
   expect(JSON.parse(JSON.stringify(report))).toStrictEqual(report);
+  expect(schemaFaults(report)).toEqual([]);
 });

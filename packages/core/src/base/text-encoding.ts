@@ -9,6 +9,7 @@ function utf16Order(bytes: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
   // With no mark, mostly-ASCII text shows itself by a zero in every other byte.
   const head = bytes.subarray(0, 256);
+  if (!head.includes(0)) return undefined;
   const zeros = (parity: number) => head.filter((byte, at) => at % 2 === parity && !byte).length;
   const [even, odd] = [zeros(0), zeros(1)];
   if (even === 0 && odd > head.length / 3) return "utf-16le";

@@ -79,7 +79,7 @@ export function explainLack(
   writer?: string,
 ): Blocker | undefined {
   const { op, kind, lackedBy } = demand;
-  const core = history.releasesWithOp(op).filter((each) => !lackedBy.includes(each));
+  const core = history.except(history.releasesWithOp(op), lackedBy);
   if (kind !== "op") return byAge(demand, core, release);
   const library = history.libraryOf(op);
   const servers = serversLinking(op, history);
@@ -108,9 +108,11 @@ export function writerRelease({ metaGraph }: Survey): string | undefined {
 }
 
 function lacks(survey: Survey, target: Target, isWanted: (demand: Demand) => boolean): Blocker[] {
+  const writer = writerRelease(survey);
   return survey.demands
     .filter((demand) => demand.lackedBy.includes(target.release) && isWanted(demand))
-    .flatMap((demand) => explainLack(demand, survey, target, writerRelease(survey)) ?? [])
+    .map((demand) => explainLack(demand, survey, target, writer))
+    .filter((blocker) => blocker !== undefined)
     .filter((blocker) => blocker.sites.some(examinedBy(blocker, survey, target)));
 }
 

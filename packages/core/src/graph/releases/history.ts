@@ -48,6 +48,7 @@ export class OpHistory {
   readonly newest: string;
   readonly #data: OpData;
   readonly #expanded = new Map<string, readonly string[]>();
+  readonly #differences = new WeakMap<object, WeakMap<object, readonly string[]>>();
 
   constructor(data: OpData) {
     this.#data = data;
@@ -59,6 +60,14 @@ export class OpHistory {
     const releases = this.#expanded.get(spans) ?? this.releases.filter((r) => inSpans(spans, r));
     this.#expanded.set(spans, releases);
     return releases;
+  }
+
+  /** Those of `some` that are not among `others`. Most lists are the same few, so each is done once. */
+  except(some: readonly string[], others: readonly string[]): readonly string[] {
+    const known = this.#differences.get(some) ?? new WeakMap();
+    const rest = known.get(others) ?? some.filter((release) => !others.includes(release));
+    this.#differences.set(some, known.set(others, rest));
+    return rest;
   }
 
   #op = (op: string) => own(this.#data.ops, op);

@@ -55,7 +55,7 @@ function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefaul
   }
   const demands: Demand[] = [];
   for (const [attr, holders] of sitesByAttr) {
-    const lackedBy = having.filter((release) => !history.hasAttr(op, attr, release));
+    const lackedBy = history.except(having, history.releasesWithAttr(op, attr));
     if (lackedBy.length > 0) {
       const usual = writerDefault(op, attr) ?? history.attrDefault(op, attr);
       const groups = new Map<boolean, Site[]>();
@@ -113,7 +113,7 @@ export function surveyGraph(metaGraph: MetaGraph, history: OpHistory): Survey {
     return value?.length ? value : undefined;
   };
   const demands = [...sitesByOp].flatMap(([op, sites]): Demand[] => {
-    const lacking = history.releases.filter((release) => !history.hasOp(op, release));
+    const lacking = history.except(history.releases, history.releasesWithOp(op));
     const refusing = history.releases.filter(
       (release) => graph.producer >= (history.deprecatedFrom(op, release) ?? Number.NaN),
     );

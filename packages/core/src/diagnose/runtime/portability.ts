@@ -43,7 +43,8 @@ function usesOf({ sitesByOp, usage }: Survey, isWanted: (op: string) => boolean)
 
 export function deviceBound(survey: Survey): Finding[] {
   const { ops, evidence } = usesOf(survey, (op) => survey.history.needsAccelerator(op));
-  const byDevice = groupBy(survey.metaGraph.graph.body.nodes, ({ device }) => device);
+  const placed = survey.metaGraph.graph.body.nodes.filter(({ device }) => device);
+  const byDevice = groupBy(placed, ({ device }) => device);
   const pins = [...byDevice].filter(
     ([device]) =>
       OTHER_DEVICE.test(device) || (survey.usage.hasSignatures && SECOND_CPU.test(device)),

@@ -22,13 +22,14 @@ const freeze = (title: string, outputs = "output_names", ...before: string[]) =>
 const typeAttr = (node: GraphNode, name: string) => dtypeName(node.attr(name)?.type ?? 0);
 
 function wantedBy(node: GraphNode) {
-  const carriesHandle = /^(Enter|Switch)$/.test(node.op) && typeAttr(node, "T") === "resource";
+  const carriesHandle =
+    (node.op === "Enter" || node.op === "Switch") && typeAttr(node, "T") === "resource";
   return carriesHandle ? "resource" : variableWanted(node.op);
 }
 
 /** The import checks every node, whether or not an output needs it. */
 export function constantsForVariables({ body }: Graph): Diagnosis | undefined {
-  const misfed = body.nodes.flatMap((node) => {
+  const misfed = body.nodes.filter(wantedBy).flatMap((node) => {
     const wanted = wantedBy(node);
     const source = wanted && body.node(parseEdge(node.inputs[0] ?? "").node);
     return source?.op === "Const" ? [{ node, source, wanted }] : [];

@@ -1,7 +1,12 @@
 // Names that lead nowhere, as a tool that edits graphs can leave them.
 import { counted, listed } from "../../base/wording.js";
 import { assetsOf, initCollectionOf, initOpsOf, signaturesOf } from "../../graph/entry-points.js";
-import { type Graph, type NodeSet, parseEdge } from "../../graph/reading/graph-def.js";
+import {
+  type Graph,
+  type GraphNode,
+  type NodeSet,
+  parseEdge,
+} from "../../graph/reading/graph-def.js";
 import type { MetaGraph } from "../../graph/reading/meta-graph.js";
 import { loadOpHistory } from "../../graph/releases/history.js";
 import { loadOpTypes, type OpTypes } from "../../graph/releases/op-types.js";
@@ -19,6 +24,8 @@ interface Fault {
 }
 
 const MOST_DESCRIBED = 4;
+const COLON = 0x3a;
+const CARET = 0x5e;
 
 const absentTensor = (name: string) =>
   `The name '${name}' refers to a Tensor which does not exist.`;
@@ -30,10 +37,23 @@ function isIn(body: NodeSet, tensor: string, types: OpTypes): boolean {
   return Boolean(body.node(node)) && !(mayLackOutput && types.typeOf(body, tensor) === "absent");
 }
 
+/** Most inputs are just a node's name, which is found without making a string of it. */
+function readsWholeNodes(body: NodeSet, node: GraphNode): boolean {
+  const { bytes } = node;
+  const each = node.serializedInputs();
+  while (each.next()) {
+    for (let at = each.start; at < each.end; at++) if (bytes[at] === COLON) return false;
+    const start = bytes[each.start] === CARET ? each.start + 1 : each.start;
+    if (body.positionOf(bytes, start, each.end) < 0) return false;
+  }
+  return true;
+}
+
 function inputFaults(meta: MetaGraph, types: OpTypes): Fault[] {
   const { body, functions }: Graph = meta.graph;
   const usage = new Usage(meta);
-  const top = body.nodes.flatMap(({ name, inputs }) =>
+  const suspects = body.nodes.filter((node) => !readsWholeNodes(body, node));
+  const top = suspects.flatMap(({ name, inputs }) =>
     inputs
       .filter((input) => !isIn(body, input, types))
       .map((input) => ({

@@ -1,5 +1,5 @@
 // What a graph asks of a runtime that not every release can give.
-import { append, groupBy } from "../../base/collections.js";
+import { append, groupBy, remembered } from "../../base/collections.js";
 import { compareBytes } from "../../base/names.js";
 import { decode } from "../../codecs/protobuf/decode.js";
 import { dataInputs } from "../calls.js";
@@ -49,13 +49,18 @@ function restrictedValues(node: GraphNode, attr: string): (number | string)[] {
 
 function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefault: WriterDefault) {
   const having = history.releasesWithOp(op);
+  const lacking = (attr: string) => history.except(having, history.releasesWithAttr(op, attr));
+  const matters = remembered(
+    (attr: string) =>
+      attr[0] !== "_" && (lacking(attr).length > 0 || history.hasChangingValues(op, attr)),
+  );
   const sitesByAttr = new Map<string, Site[]>();
   for (const site of sites) {
-    for (const { key } of site.node.readAttrs()) if (key[0] !== "_") append(sitesByAttr, key, site);
+    for (const { key } of site.node.readAttrs()) if (matters(key)) append(sitesByAttr, key, site);
   }
   const demands: Demand[] = [];
   for (const [attr, holders] of sitesByAttr) {
-    const lackedBy = history.except(having, history.releasesWithAttr(op, attr));
+    const lackedBy = lacking(attr);
     if (lackedBy.length > 0) {
       const usual = writerDefault(op, attr) ?? history.attrDefault(op, attr);
       const groups = new Map<boolean, Site[]>();

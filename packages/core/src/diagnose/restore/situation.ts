@@ -7,7 +7,7 @@ import {
   shapeFits,
 } from "../../model/comparison.js";
 import type { Guess } from "../../report/types.js";
-import type { Doubt, Item, Link, Pairing } from "../pairing/types.js";
+import type { Doubt, Link, Pairing } from "../pairing/types.js";
 import type { Tensor } from "../vocabulary/roles.js";
 import { guessesOf } from "./guesses.js";
 import { type Linked, linkTensors } from "./link-tensors.js";
@@ -77,10 +77,10 @@ function pairsOf(sides: Sides, { links, doubts, misread }: Linked) {
   const { comparison, wanted, readBy } = sides;
   const doubted = new Set(doubts.flatMap((doubt) => [...doubt.wanted, ...doubt.stored]));
   const pairs = new KeyMap<Pair>();
-  const taken = new Set<Item>();
+  const taken = new KeyMap<true>();
   const add = (link: Link) => {
     pairs.set(link.wanted.key, toPair(sides, link));
-    taken.add(link.stored);
+    taken.set(link.stored.key, true);
   };
   for (const link of links.values()) {
     // With equal paths and still no value, it is the loader's binding that failed, not a name.
@@ -90,7 +90,7 @@ function pairsOf(sides: Sides, { links, doubts, misread }: Linked) {
   for (const tensor of pairs.size < wanted.length ? wanted : []) {
     const source = !pairs.has(tensor.key) && !doubted.has(tensor) && readBy(tensor);
     if (!source || doubted.has(source) || misread.has(tensor)) continue;
-    if (!taken.has(source) || comparison.byOwnNames === "stored")
+    if (!taken.has(source.key) || comparison.byOwnNames === "stored")
       add({ wanted: tensor, stored: source, changes: [] });
   }
   return { pairs, taken };
@@ -138,6 +138,6 @@ export function assess(comparison: Comparison, isBuiltTwice = false): Situation 
     unpaired,
     stranded,
     newlyTrained: [...newlyTrained],
-    leftover: stored.filter((tensor) => !taken.has(tensor)),
+    leftover: stored.filter((tensor) => !taken.has(tensor.key)),
   };
 }

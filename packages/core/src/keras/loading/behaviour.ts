@@ -1,10 +1,12 @@
 // What loads without a word and then computes something else.
+
 import type { KerasFile } from "../../model/keras-file.js";
 import { allLayers } from "../graph/layers.js";
 import type { Call, LayerGraph } from "../graph/types.js";
 import { inputsOf, numbersOf } from "../graph/values.js";
 import { ACTIVATION_INPUTS, activationValues } from "../releases/recorded.js";
 import { isKeras3, isStandalone, within } from "../releases/spans.js";
+import { overrulesTraining, versionOf } from "../releases/versions.js";
 import { maskJudge } from "./masking.js";
 import { preprocessingJudge } from "./preprocessing.js";
 import { changed, type Obstacle } from "./types.js";
@@ -83,9 +85,8 @@ const isFixedInTraining = ({ kwargs, layer }: Call) =>
   kwargs.get("training") === true &&
   allLayers(layer).some(({ className }) => DIFFERS_IN_TRAINING.test(className));
 
-/** Up to 3.15, Keras 3 saved `training=True` unasked for some layers, and `predict` overrode it. */
 function changedMode(layers: string[], writer: string, release: string): Obstacle[] {
-  const [overrode, overrides] = [writer, release].map((each) => within("3.0..3.15", each));
+  const [overrode, overrides] = [writer, release].map((each) => overrulesTraining(versionOf(each)));
   if (layers.length === 0 || overrode === overrides) return [];
   const what = overrode
     ? "A call is saved with training=True. Its writer overrode that in predict, and this Keras obeys it."

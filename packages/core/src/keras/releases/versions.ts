@@ -25,3 +25,6 @@ export function versionOf(release: string): Version {
   const [major = 0, minor = 0] = release.replace("standalone-", "").split(".").map(Number);
   return isStandalone(release) ? STANDALONE_2 + minor : 100 * major + minor;
 }
+
+/** These releases save `training=True` unasked for some layers, and `predict` and `fit` overrule it. */
+export const overrulesTraining = (version: Version) => version >= 300 && version < 316;

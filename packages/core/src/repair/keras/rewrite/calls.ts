@@ -4,6 +4,7 @@ import { attended } from "../../../keras/graph/kinds/sequences.js";
 import { allLayers, isHeaded, isRecurrent } from "../../../keras/graph/layers.js";
 import type { Call, Layer } from "../../../keras/graph/types.js";
 import { inputsOf, jsonText, numberOf, tensorsIn } from "../../../keras/graph/values.js";
+import { overrulesTraining } from "../../../keras/releases/versions.js";
 import type { Conversion } from "../conversion.js";
 
 /** Leaves one argument by position, names the others, and drops those at their defaults. */
@@ -43,7 +44,7 @@ export function tidyCall(conversion: Conversion, call: Call): void {
     const isDefault =
       layer.origin === "keras" && (value === null || (value === false && name !== "training"));
     // Up to 3.15, Keras 3 records training=False by itself, and overrules it when it trains.
-    const isRecord = overrules(conversion.source);
+    const isRecord = overrulesTraining(conversion.source);
     if (
       isMaskless ||
       isDefault ||
@@ -61,19 +62,20 @@ const actsInTraining = (layer: Layer) =>
   /Dropout|Noise|^Random/.test(layer.className) ||
   (layer.className === "BatchNormalization" && layer.trainable);
 
-/** These releases save `training=True` unasked for some layers, and `predict` and `fit` overrule it. */
-const overrules = (version: number) => version >= 300 && version < 316;
-
 function fitTrainingFlag(conversion: Conversion, { layer, kwargs }: Call): void {
   const { source, target } = conversion;
   const training = kwargs.get("training");
-  if (training === true && overrules(source)) {
-    if (overrules(target.version)) return;
+  if (training === true && overrulesTraining(source)) {
+    if (overrulesTraining(target.version)) return;
     kwargs.delete("training");
     conversion.change("strip-argument", layer.name, "training=True, which predict overruled");
     return;
   }
-  if (training === true && target.generation === 3 && (source < 300 || overrules(target.version)))
+  if (
+    training === true &&
+    target.generation === 3 &&
+    (source < 300 || overrulesTraining(target.version))
+  )
     throw conversion.refusal(
       layer,
       "is always called with training=True, which Keras 3 overrules when it predicts",

@@ -97,12 +97,14 @@ export function compareOne(wanted: Wanted, stored: StoredTensor | undefined): Co
 }
 
 export function unusedBy(rows: readonly ComparedKey[], checkpoint: TensorStore): StoredTensor[] {
-  const used = new Set(rows.map(({ stored }) => stored));
-  const isBookkeeping = (key: string) =>
-    key === OBJECT_GRAPH_KEY || key.endsWith(`/${CONFIG_ATTRIBUTE}`);
-  return [...checkpoint.tensors.values()].filter(
-    (tensor) => !used.has(tensor) && !isBookkeeping(tensor.key),
-  );
+  const used = new Set<StoredTensor>();
+  for (const { stored } of rows) if (stored) used.add(stored);
+  const configEnding = `/${CONFIG_ATTRIBUTE}`;
+  const isBookkeeping = (key: string) => key === OBJECT_GRAPH_KEY || key.endsWith(configEnding);
+  const unused: StoredTensor[] = [];
+  for (const tensor of checkpoint.tensors.values())
+    if (!used.has(tensor) && !isBookkeeping(tensor.key)) unused.push(tensor);
+  return unused;
 }
 
 export const hasUnfitValue = ({ rows }: Comparison) =>

@@ -5,7 +5,7 @@ import { pairWeights } from "../pairing/pair-weights.js";
 import { contradictedLinks, pairByGivenNames } from "../pairing/proof/given-names.js";
 import { mayBeTransposed } from "../pairing/proof/layouts.js";
 import type { Item, Link, Pairing } from "../pairing/types.js";
-import { isWeight, type Tensor } from "../vocabulary/roles.js";
+import { isWeight, type Tensor, weightsAmong } from "../vocabulary/roles.js";
 import { linkListedSlots, REORDERED } from "./listed-slots.js";
 import { pairState } from "./pair-state.js";
 import type { Sides } from "./sides.js";
@@ -108,7 +108,7 @@ function holdBackShifts(links: Link[], { doubts, copies }: Pairing, { readBy, ro
 
 export function linkTensors(sides: Sides, isBuiltTwice: boolean): Linked {
   const { comparison, wanted, stored, readBy } = sides;
-  const [ours, theirs] = [wanted.filter(isWeight), stored.filter(isWeight)];
+  const [ours, theirs] = [weightsAmong(wanted), weightsAmong(stored)];
   const given = pairByGivenNames(ours, theirs);
   // An attribute's name is its author's choice too, and the loader goes by that.
   const named = given.pairs.filter(([tensor]) => {
@@ -120,8 +120,8 @@ export function linkTensors(sides: Sides, isBuiltTwice: boolean): Linked {
     (pair) => !pair.some((tensor) => claimed.has(tensor)),
   );
   const pairing = pairWeights(
-    [...ours, ...impliedVariables(wanted)],
-    [...theirs, ...impliedVariables(stored)],
+    (ours as Item[]).concat(impliedVariables(wanted)),
+    (theirs as Item[]).concat(impliedVariables(stored)),
     {
       mayBeCopy: comparison.matchesBy === "names",
       isBuiltTwice,
@@ -140,7 +140,7 @@ export function linkTensors(sides: Sides, isBuiltTwice: boolean): Linked {
 
   const aliased = new Set(aliases.map(([tensor]) => tensor));
   pairState(
-    wanted.filter((tensor) => !aliased.has(tensor)),
+    aliased.size > 0 ? wanted.filter((tensor) => !aliased.has(tensor)) : wanted,
     stored,
     links,
     doubts,

@@ -45,7 +45,8 @@ export function sidesOf(comparison: Comparison): Sides {
     ({ wanted }) => wanted.key,
     (row) => row,
   );
-  const read = new Set(comparison.rows.map((row) => row.stored?.key));
+  const read = new Set<string>();
+  for (const { stored } of comparison.rows) if (stored) read.add(stored.key);
   const asked = comparison.rows.map((row) => row.wanted);
   // `unused` is in the store's order.
   let next = 0;

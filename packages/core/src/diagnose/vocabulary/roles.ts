@@ -22,6 +22,10 @@ export interface Tensor extends Item {
 
 export const isWeight = ({ role }: Tensor) => role.kind === "weight";
 
+/** The list itself where all are weights, as in a large model that was saved for use. */
+export const weightsAmong = (tensors: Tensor[]) =>
+  tensors.every(isWeight) ? tensors : tensors.filter(isWeight);
+
 export interface Keyed extends TensorType {
   key: string;
 }
@@ -120,7 +124,8 @@ export function namedTensors(
   nameOf: (key: string) => string = (key) => key,
 ): Tensor[] {
   const { paths, words } = splitNames(tensors.map(({ key }) => nameOf(key)));
-  const leaves = new Set(paths.map((path) => path.at(-1) as string));
+  const leaves = new Set<string>();
+  for (const path of paths) leaves.add(path.at(-1) as string);
   // Only a name with one of these words, or with a leaf before its own, can be other than a weight.
   const telling = new Set(words.filter((word) => TELLING.some((each) => each.test(word))));
   const isTelling = (word: string) => telling.has(word);

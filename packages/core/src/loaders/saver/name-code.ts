@@ -11,7 +11,8 @@ export interface Part {
 }
 
 export function renamePart(sources: Map<string, string>): Part | undefined {
-  const renames = [...sources.keys()].filter((name) => name !== sources.get(name));
+  const targets = [...sources.values()];
+  const renames = [...sources.keys()].filter((name, at) => name !== targets[at]);
   if (renames.length === 0) return { setup: [], expression: "name" };
   const rules = renameRules(sources);
   if (rules && rules.length < renames.length) {

@@ -7,7 +7,7 @@ import { formatOf } from "../../../stores/index.js";
 import type { Item } from "../../pairing/types.js";
 import { CHECK_THE_PATH, useNewFolder } from "../../vocabulary/advice.js";
 import { mayBeEmbedding, mayBeHead } from "../../vocabulary/heads.js";
-import { isWeight, type Tensor } from "../../vocabulary/roles.js";
+import { isWeight, type Tensor, weightsAmong } from "../../vocabulary/roles.js";
 import { type Cause, sortedKeys } from "../cause.js";
 import type { Pair } from "../situation.js";
 
@@ -38,9 +38,7 @@ function sharesOnlyHead(ours: Tensor[], theirs: Tensor[], paired: Pair[], unsure
 /** When this applies it is the only cause: whatever else pairs up does so by chance. */
 export const differentModel: Cause = ({ comparison, wanted, stored, pairs, doubts }) => {
   const variablesOf = (side: Tensor[]) =>
-    side.some(isWeight)
-      ? side.filter(isWeight)
-      : side.filter(({ role }) => role.kind === "average");
+    side.some(isWeight) ? weightsAmong(side) : side.filter(({ role }) => role.kind === "average");
   const [ours, theirs] = [variablesOf(wanted), variablesOf(stored)];
   const onlyAverages = !wanted.some(isWeight) || !stored.some(isWeight);
   const fewest = Math.min(ours.length, theirs.length);

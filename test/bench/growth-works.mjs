@@ -123,22 +123,22 @@ export const works = [
     command: "diff graph model",
     says: "The restore succeeds",
   },
-  {
-    name: "graph-check",
-    title: "Check that graph",
-    size: 24_000,
-    prepare: (nodes) => write("graph", binary(layersGraph(nodes))),
-    command: "check graph",
-    says: "This graph is sound",
-  },
-  {
-    name: "graph-text",
-    title: "Diff it as text",
-    size: 24_000,
+  ...[
+    [
+      "text",
+      "Diff a text graph of 144,000 nodes, 20 MB",
+      "diff graph model",
+      "The restore succeeds",
+    ],
+    ["check", "Check that graph", "check graph", "This graph is sound"],
+  ].map(([name, title, command, says]) => ({
+    name: `graph-${name}`,
+    title,
+    size: 144_000,
     prepare: (nodes) => write("graph", layersGraph(nodes)),
-    command: "diff graph model",
-    says: "The restore succeeds",
-  },
+    command,
+    says,
+  })),
   {
     name: "graph-constant",
     title: "Check a text graph that is one constant, 20 MiB",

@@ -1,11 +1,12 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { ckptdiff, cli, fixtures, scratchFolder } from "../support/cli.js";
+import { modelSet } from "../support/keras-sets.js";
 
 function inCopyOf(fixture) {
   const cwd = scratchFolder();
@@ -33,6 +34,15 @@ test("a dry run shows the plan and what would remain, and writes nothing", () =>
   expect(stdout).toContain("    dense_1/kernel → dense_2/kernel\n");
   expect(stdout).toContain("error[variables-missing]");
   expect(existsSync(join(cwd, "new"))).toBe(false);
+});
+
+test("a copy whose verdict is unknown gives status 1, since 2 means that nothing was written", () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "old.keras"), modelSet("tutorials").bytes.get("3.5/sunspots.keras"));
+  const command = ["fix", "old.keras", "--keras", "2.15", "-o", "new.h5", "--json"];
+  const { status, stdout } = ckptdiff(command, { cwd });
+  expect([status, JSON.parse(stdout).verdict]).toEqual([1, "unknown"]);
+  expect(existsSync(join(cwd, "new.h5"))).toBe(true);
 });
 
 test("--json gives the result, and a refusal is one line and status 2", () => {

@@ -60,6 +60,7 @@ export function accessOf(op: string, input: number): Access | undefined {
 /** Whether an op's first input must be a variable, and of which kind. */
 export function variableWanted(op: string): "reference" | "resource" | undefined {
   if (CHANGES_REFERENCE.test(op)) return "reference";
-  const resource = READS_VARIABLE.test(op) || /^(AssignVariable|VarIsInitialized)Op$/.test(op);
+  const resource =
+    READS_VARIABLE.test(op) || op === "AssignVariableOp" || op === "VarIsInitializedOp";
   return resource ? "resource" : undefined;
 }

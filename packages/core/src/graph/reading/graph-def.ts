@@ -31,10 +31,18 @@ function valueNamed(node: Uint8Array, start: number, end: number, name: string, 
   return key === name ? value : undefined;
 }
 
+function stringsAt(bytes: Uint8Array, each: Stretches): string[] {
+  const strings: string[] = [];
+  while (each.next()) strings.push(protobuf.util.utf8.read(bytes, each.start, each.end));
+  // Unlike a list that was added to, its copy has no spare room.
+  return strings.slice();
+}
+
+type NameSource = string | ((position: number) => string);
+
 /** As a stretch, it is the serialized NodeDef. */
 export class GraphNode implements Stretch {
   // `declare` spares each of a graph's many nodes from having its fields set twice.
-  declare readonly name: string;
   declare readonly op: string;
   /** Among the nodes of its graph or function, which lie in the order of their creation. */
   declare readonly position: number;
@@ -42,16 +50,23 @@ export class GraphNode implements Stretch {
   declare readonly start: number;
   declare readonly end: number;
   declare readonly path: string;
+  /** Or the way to it: a check looks at every node, and names only a few. */
+  #name: NameSource;
   #inputs: readonly string[] | undefined;
 
-  constructor(name: string, position: number, index: NodeIndex, holder: Stretch) {
-    this.name = name;
+  constructor(name: NameSource, position: number, index: NodeIndex, holder: Stretch) {
+    this.#name = name;
     this.op = index.opOf(position);
     this.position = position;
     this.bytes = holder.bytes;
     this.start = index.startOf(position);
     this.end = index.endOf(position);
     this.path = holder.path;
+  }
+
+  get name(): string {
+    if (typeof this.#name !== "string") this.#name = this.#name(this.position);
+    return this.#name;
   }
 
   serializedInputs(): Stretches {
@@ -64,19 +79,12 @@ export class GraphNode implements Stretch {
 
   /** As written: "name", "name:1", "^name", and in a function "name:output:0". */
   get inputs(): readonly string[] {
-    this.#inputs ??= this.#strings(this.serializedInputs());
+    this.#inputs ??= stringsAt(this.bytes, this.serializedInputs());
     return this.#inputs;
   }
 
-  #strings(each: Stretches): string[] {
-    const strings: string[] = [];
-    while (each.next()) strings.push(protobuf.util.utf8.read(this.bytes, each.start, each.end));
-    // Unlike a list that was added to, its copy has no spare room.
-    return strings.slice();
-  }
-
   get device(): string {
-    return this.#strings(new Stretches(this, "Node", DEVICE)).at(-1) ?? "";
+    return stringsAt(this.bytes, new Stretches(this, "Node", DEVICE)).at(-1) ?? "";
   }
 
   /** Every attribute, with its value still serialized. Kept, they would be ten times the file. */
@@ -131,8 +139,12 @@ export class NodeSet {
   get nodes(): readonly GraphNode[] {
     if (!this.#isAllMade) {
       const index = this.#indexed;
-      const nameOf = index.everyName();
-      for (let at = 0; at < index.size; at++) this.#nodeAt(at, nameOf(at));
+      let everyName: ((position: number) => string) | undefined;
+      const nameOf = (position: number) => {
+        everyName ??= index.everyName();
+        return everyName(position);
+      };
+      for (let at = 0; at < index.size; at++) this.#nodeAt(at, nameOf);
       this.#isAllMade = true;
     }
     return this.#made;
@@ -162,7 +174,7 @@ export class NodeSet {
     return this.#indexed.hasNameStarting(text);
   }
 
-  #nodeAt(at: number, name: string): GraphNode {
+  #nodeAt(at: number, name: NameSource): GraphNode {
     this.#made[at] ??= new GraphNode(name, at, this.#indexed, this.#holder);
     return this.#made[at];
   }

@@ -1,9 +1,9 @@
 // What a graph asks of a runtime that not every release can give.
-import { append, groupBy, remembered } from "../../base/collections.js";
+import { append, groupBy, remembered, unique } from "../../base/collections.js";
 import { compareBytes } from "../../base/names.js";
 import { decode } from "../../codecs/protobuf/decode.js";
 import { dataInputs } from "../calls.js";
-import type { GraphNode } from "../reading/graph-def.js";
+import type { Graph, GraphNode } from "../reading/graph-def.js";
 import type { MetaGraph } from "../reading/meta-graph.js";
 import type { OpHistory } from "./history.js";
 import { type Site, Usage } from "./usage.js";
@@ -47,6 +47,19 @@ function restrictedValues(node: GraphNode, attr: string): (number | string)[] {
   return value?.type ? [value.type] : (value?.list?.type ?? []);
 }
 
+/** Each site goes under all its keys. Mostly all have the same, and their list is then not copied. */
+function groupSites<Key>(sites: Site[], keysOf: (node: GraphNode) => Key[]): Map<Key, Site[]> {
+  const usual = sites[0] ? keysOf(sites[0].node) : [];
+  const isUsual = ({ node }: Site) => {
+    const keys = keysOf(node);
+    return keys.length === usual.length && keys.every((key, at) => key === usual[at]);
+  };
+  if (sites.every(isUsual)) return new Map(usual.map((key) => [key, sites]));
+  const groups = new Map<Key, Site[]>();
+  for (const site of sites) for (const key of unique(keysOf(site.node))) append(groups, key, site);
+  return groups;
+}
+
 function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefault: WriterDefault) {
   const having = history.releasesWithOp(op);
   const lacking = (attr: string) => history.except(having, history.releasesWithAttr(op, attr));
@@ -54,29 +67,26 @@ function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefaul
     (attr: string) =>
       attr[0] !== "_" && (lacking(attr).length > 0 || history.hasChangingValues(op, attr)),
   );
-  const sitesByAttr = new Map<string, Site[]>();
-  for (const site of sites) {
-    for (const { key } of site.node.readAttrs()) if (matters(key)) append(sitesByAttr, key, site);
-  }
+  const attrsOf = (node: GraphNode) =>
+    node
+      .readAttrs()
+      .map(({ key }) => key)
+      .filter(matters);
   const demands: Demand[] = [];
-  for (const [attr, holders] of sitesByAttr) {
+  for (const [attr, holders] of groupSites(sites, attrsOf)) {
     const lackedBy = lacking(attr);
     if (lackedBy.length > 0) {
       const usual = writerDefault(op, attr) ?? history.attrDefault(op, attr);
-      const groups = new Map<boolean, Site[]>();
-      for (const site of holders) {
-        const held = site.node.attrBytes(attr);
-        append(groups, !!usual && !!held && sameAttrValue(held, usual, site.node.path), site);
-      }
+      const groups = groupBy(holders, ({ node }) => {
+        const held = node.attrBytes(attr);
+        return !!usual && !!held && sameAttrValue(held, usual, node.path);
+      });
       for (const [atDefault, group] of groups) {
         demands.push({ kind: "attr", op, attr, atDefault, sites: group, lackedBy });
       }
     }
     if (!history.hasChangingValues(op, attr)) continue;
-    const sitesByValue = new Map<number | string, Site[]>();
-    for (const site of holders) {
-      for (const value of restrictedValues(site.node, attr)) append(sitesByValue, value, site);
-    }
+    const sitesByValue = groupSites(holders, (node) => restrictedValues(node, attr));
     for (const [value, group] of sitesByValue) {
       const refusing = having.filter((release) => !history.allowsValue(op, attr, value, release));
       demands.push({ kind: "value", op, attr, value, sites: group, lackedBy: refusing });
@@ -101,17 +111,28 @@ function inputDemands(op: string, sites: Site[], history: OpHistory): Demand[] {
 
 type WriterDefault = (op: string, attr: string) => Uint8Array | undefined;
 
-export function surveyGraph(metaGraph: MetaGraph, history: OpHistory): Survey {
-  const { graph } = metaGraph;
-  const sitesByOp = new Map<string, Site[]>();
-  for (const { name, body } of [
-    { name: undefined, body: graph.body },
-    ...graph.functions.values(),
-  ]) {
+function sitesOf(graph: Graph): Map<string, Site[]> {
+  const bodies = [{ name: undefined, body: graph.body }, ...graph.functions.values()];
+  // Lists that grow as they are filled would leave twice their size in garbage.
+  const counts = new Map<string, number>();
+  for (const { body } of bodies)
+    for (const { op } of body.nodes) counts.set(op, (counts.get(op) ?? 0) + 1);
+  for (const name of graph.functions.keys()) counts.delete(name);
+  const lists = new Map(
+    Array.from(counts, ([op, count]) => [op, { sites: new Array<Site>(count), filled: 0 }]),
+  );
+  for (const { name, body } of bodies) {
     for (const node of body.nodes) {
-      if (!graph.functions.has(node.op)) append(sitesByOp, node.op, { node, functionName: name });
+      const list = lists.get(node.op);
+      if (list) list.sites[list.filled++] = { node, functionName: name };
     }
   }
+  return new Map(Array.from(lists, ([op, { sites }]) => [op, sites]));
+}
+
+export function surveyGraph(metaGraph: MetaGraph, history: OpHistory): Survey {
+  const { graph } = metaGraph;
+  const sitesByOp = sitesOf(graph);
   const writerOps = new Map(metaGraph.writerOps().map((each) => [each.name, each]));
   const writerDefault: WriterDefault = (op, attr) => {
     const value = writerOps.get(op)?.attr.find(({ name }) => name === attr)?.default_value;

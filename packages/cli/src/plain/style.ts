@@ -38,7 +38,8 @@ export function padEnd(text: string, width: number): string {
 export function wrap(style: Style, lead: string, text: string, indent = widthOf(lead)): string[] {
   // A stand-in as wide as the lead's overhang makes the first line break in the right place.
   const overhang = Math.max(widthOf(lead) - indent, 0);
-  const filler = overhang ? `${"#".repeat(overhang - 1)} ` : "";
+  // It must not start with a space, which the wrapping would trim.
+  const filler = overhang > 1 ? `${"#".repeat(overhang - 1)} ` : "#".repeat(overhang);
   const [first = "", ...rest] = breakLines(filler + text, Math.max(style.width - indent, 10));
   return [
     (lead + first.slice(overhang)).trimEnd(),

@@ -1,8 +1,11 @@
 // The architecture in a Keras file. Imported lazily.
 import { append, sumOf, unique } from "../base/collections.js";
 import { elementCount } from "../base/dtypes.js";
-import { CkptdiffError, DamagedFileError } from "../base/errors.js";
+import { asDamage, CkptdiffError, DamagedFileError } from "../base/errors.js";
+import type { Diagnosis } from "../diagnose/diagnosis.js";
+import { diagnoseDamage } from "../diagnose/files/damage.js";
 import type { FileSystem } from "../io/file-system.js";
+import { readLayerGraph } from "../keras/graph/read.js";
 import type { Call, Layer } from "../keras/graph/types.js";
 import { field, inputsOf, textOf, toValue } from "../keras/graph/values.js";
 import { type HeldWeight, hasUnknownWeights, weightsWithin } from "../keras/graph/weights.js";
@@ -118,6 +121,18 @@ export function architectureOf(file: KerasFile): Architecture {
     optimizer: optimizerOf(file),
     layers: model?.network ? listNetwork(model, stored) : plain,
   };
+}
+
+/** Why the layers are not listed, if the config is damaged. Weights still list without it. */
+export function diagnoseConfig(file: KerasFile): Diagnosis | undefined {
+  try {
+    readLayerGraph(file);
+    return undefined;
+  } catch (error) {
+    const { findings } = diagnoseDamage(asDamage(error), "keras");
+    const severity = file.container === "config" ? "error" : "warning";
+    return { findings: findings.map((each) => ({ ...each, severity })) };
+  }
 }
 
 /** A SavedModel lists without its layers where they cannot be read. */

@@ -109,6 +109,9 @@ export async function inspect(
   }
 
   const keras = await listLayers(files, located, stored.checkpoint);
+  const config =
+    stored.checkpoint?.keras &&
+    (await import("./inspect-keras.js")).diagnoseConfig(stored.checkpoint.keras);
   const values =
     stored.checkpoint && (options.stats || options.key !== undefined)
       ? await (await import("./inspect-values.js")).inspectValues(
@@ -123,12 +126,14 @@ export async function inspect(
   const warnings =
     shards?.findings.map((each) => ({ ...each, severity: "warning" as const })) ?? [];
   const listing = { findings: opened.diagnosis?.findings ?? [] };
-  const found = merge(diagnosePath(located), stored.diagnosis, listing, values, {
+  const found = merge(diagnosePath(located), stored.diagnosis, config, listing, values, {
     findings: warnings,
   });
   const findings = foreign ? [] : finalFindings(found.findings);
   const contents = [
-    keras?.layers.length && counted(keras.layers.length, "layer"),
+    keras?.layers.length
+      ? counted(keras.layers.length, "layer")
+      : keras?.container === "config" && !config && "A config that lists no layers",
     stored.checkpoint &&
       keras?.container !== "config" &&
       `${counted(tensors.length, "tensor")}, ${formatBytes(sumOf(tensors, (t) => t.bytes))}`,

@@ -300,3 +300,21 @@ test("a config that is given as the weights is said to hold none", async () => {
   const report = await diff(files, "model.keras", "config.json");
   expect([report.verdict, ...codesOf(report)]).toEqual(["fails", "keras-format-unsupported"]);
 });
+
+describe("a config that describes no model", () => {
+  const asFile = (config) => memoryFiles(new Map([["file", Buffer.from(JSON.stringify(config))]]));
+
+  test.each([inspect, check])("gets no tick from $name", async (job) => {
+    const { config } = await openKerasFile(diskFiles, at("3.15/model.keras"));
+    expect((await job(asFile(config), "file")).verdict).toBe("ok");
+    const layers = config.config.layers.toSpliced(1, 1);
+    const answer = await job(asFile({ ...config, config: { ...config.config, layers } }), "file");
+    expect([answer.verdict, ...codesOf(answer)]).toEqual(["fails", "data-corrupt"]);
+    expect(answer.findings[0].evidence[0]).toContain("an output of conv that is not there");
+  });
+
+  test("is not that of a subclassed model, which only lists no layers", async () => {
+    const answer = await inspect(asFile({ class_name: "Net", config: { name: "net" } }), "file");
+    expect([answer.verdict, answer.summary]).toEqual(["ok", "A config that lists no layers"]);
+  });
+});

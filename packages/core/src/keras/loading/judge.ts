@@ -43,6 +43,8 @@ export function loadJudge(file: KerasFile): LoadJudge {
   const isSavedModel = file.container === "saved-model";
   const isArchive = file.container.startsWith("keras-");
   const isWhole = (isArchive || file.container === "h5-model") && file.config !== undefined;
+  // No release loads a config alone, but one that describes no model must not be called whole.
+  if (file.container === "config") readLayerGraph(file);
   const graph = isWhole ? readLayerGraph(file) : undefined;
   const config = graph || isSavedModel ? toValue(file.config ?? null) : null;
   const writer = releaseThatWrote(file.writtenBy);

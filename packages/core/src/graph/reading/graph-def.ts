@@ -50,7 +50,7 @@ export class GraphNode implements Stretch {
   declare readonly start: number;
   declare readonly end: number;
   declare readonly path: string;
-  /** Or the way to it: a check looks at every node, and names only a few. */
+  /** A function until it is asked for, since a check looks at every node and names only a few. */
   #name: NameSource;
   #inputs: readonly string[] | undefined;
 

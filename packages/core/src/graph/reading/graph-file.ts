@@ -50,7 +50,7 @@ export async function readGraphFile(file: OpenFile, { kind, text }: GraphKind): 
     const source = encoding === "utf-16" ? decodeText(stored).text : stored;
     const { textToBinary } = await import("../../codecs/protobuf/text.js");
     const { bytes, skippedFields } = textToBinary(MESSAGES[kind], source, path);
-    // Its new owner is garbage at once. So the text is freed in milliseconds, not at a full collection.
+    // Handing the text to a copy that nothing keeps frees it now, and not at the next full collection.
     structuredClone(stored.buffer, { transfer: [stored.buffer] });
     const metaGraphs = parse(kind, bytes, path);
     return { path, kind, metaGraphs, bytes, text: { encoding, skippedFields } };

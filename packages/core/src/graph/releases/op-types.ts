@@ -12,9 +12,11 @@ export type TensorType = number | undefined;
 const MOST_TENSORS = 1_000_000;
 const FEW_TENSORS = 8;
 
-interface Output {
+/** The tensors of one argument. Where they share a type, there is no list of them. */
+interface Tensors {
   name: string;
-  types: TensorType[];
+  count: number;
+  typeAt(index: number): TensorType;
 }
 
 export class OpTypes {
@@ -22,7 +24,7 @@ export class OpTypes {
   readonly #ops: ReadonlyMap<string, string>;
   readonly #history: OpHistory;
   /** A restore op has an output for each variable, and the reader of each one asks for its type. */
-  readonly #manyOutputs = new WeakMap<GraphNode, Output[]>();
+  readonly #manyOutputs = new WeakMap<GraphNode, Tensors[]>();
 
   constructor(ops: ReadonlyMap<string, string>, history: OpHistory) {
     this.#ops = ops;
@@ -50,29 +52,33 @@ export class OpTypes {
     return this.#sides(op)?.[side];
   }
 
-  #expand(node: GraphNode, argument: string): TensorType[] {
-    const [type = "", count] = argument.slice(argument.indexOf(":") + 1).split("*");
-    if (type.endsWith("[]")) return this.attr(node, type.slice(0, -2))?.list?.type ?? [];
-    const length = count ? toNumber(this.attr(node, count)?.i ?? 0) : 1;
+  #tensors(node: GraphNode, argument: string): Tensors {
+    const colon = argument.indexOf(":");
+    const name = argument.slice(0, Math.max(colon, 0));
+    const [type = "", countAttr] = argument.slice(colon + 1).split("*");
+    if (type.endsWith("[]")) {
+      const types = this.attr(node, type.slice(0, -2))?.list?.type ?? [];
+      return { name, count: types.length, typeAt: (index) => types[index] };
+    }
+    const stated = countAttr ? toNumber(this.attr(node, countAttr)?.i ?? 0) : 1;
     const each = Number(type) || this.attr(node, type)?.type;
-    return new Array(Math.max(0, Math.min(length, MOST_TENSORS))).fill(each && each % REF_OFFSET);
+    const count = Math.max(0, Math.min(stated, MOST_TENSORS));
+    return { name, count, typeAt: () => each && each % REF_OFFSET };
   }
 
   /** Undefined for an op that is not TensorFlow's own. */
   inputs(node: GraphNode): TensorType[] | undefined {
-    return this.#arguments(node.op, 0)?.flatMap((each) => this.#expand(node, each));
+    return this.#arguments(node.op, 0)?.flatMap((each) => {
+      const { count, typeAt } = this.#tensors(node, each);
+      return Array.from({ length: count }, (_, index) => typeAt(index));
+    });
   }
 
-  /** For each of the op's named outputs, its tensors' types. */
-  #outputs(node: GraphNode): Output[] | undefined {
-    const known = this.#manyOutputs.get(node);
-    if (known) return known;
-    const outputs = this.#arguments(node.op, 1)?.map((each) => ({
-      name: each.split(":")[0] as string,
-      types: this.#expand(node, each),
-    }));
-    if (outputs?.some(({ types }) => types.length > FEW_TENSORS))
-      this.#manyOutputs.set(node, outputs);
+  #outputs(node: GraphNode): Tensors[] | undefined {
+    const outputs =
+      this.#manyOutputs.get(node) ??
+      this.#arguments(node.op, 1)?.map((each) => this.#tensors(node, each));
+    if (outputs?.some(({ count }) => count > FEW_TENSORS)) this.#manyOutputs.set(node, outputs);
     return outputs;
   }
 
@@ -89,7 +95,7 @@ export class OpTypes {
     const node = index === undefined ? undefined : body.node(name);
     const outputs = (node && this.#outputs(node)) ?? [];
     const place = outputs.findIndex((each) => each.name === outputName);
-    return output + sumOf(outputs.slice(0, Math.max(0, place)), ({ types }) => types.length);
+    return output + sumOf(outputs.slice(0, Math.max(0, place)), ({ count }) => count);
   }
 
   /** "absent" where the node is there but has no such output. */
@@ -100,10 +106,10 @@ export class OpTypes {
     if (!outputs) return undefined;
     const parts = tensor.split(":");
     let place = edge.output;
-    for (const { name, types } of outputs) {
+    for (const { name, count, typeAt } of outputs) {
       if (parts.length >= 3 && name !== parts[1]) continue;
-      if (place < types.length) return types[place];
-      place -= types.length;
+      if (place < count) return typeAt(place);
+      place -= count;
     }
     return "absent";
   }

@@ -79,6 +79,8 @@ export interface KerasFile {
   container: KerasContainer;
   /** The folder of a zip that holds its members. Keras finds them only at the top. */
   folderInZip?: string;
+  /** Set for a whole model in HDF5 whose `model_weights` is not there, or lists no layers. */
+  weightsGroup?: "absent" | "unlisted";
   /** Every file that it is made of. */
   parts: string[];
   /** The `keras_version` that it states, as in "2.2.4-tf". tf.keras 2.3 and 2.4 both say "2.4.0". */

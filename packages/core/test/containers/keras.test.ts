@@ -318,3 +318,32 @@ describe("a config that describes no model", () => {
     expect([answer.verdict, answer.summary]).toEqual(["ok", "A config that lists no layers"]);
   });
 });
+
+// Real 2.15 and 3.15 raise a KeyError without the group, and count no saved layers without the list.
+describe.each([
+  ["2.15", "model_weights", "It has no group model_weights"],
+  ["3.15", "model_weights", "It has no group model_weights"],
+  ["2.15", "layer_names", "Its group model_weights lists no layers"],
+  ["3.15", "layer_names", "Its group model_weights lists no layers"],
+])("a whole model of %s without its %s", (keras, name, evidence) => {
+  const whole = readFileSync(at(`${keras}/model.h5`));
+  const renamed = whole.toString("latin1").replaceAll(name, `${name.slice(0, -1)}z`);
+  const files = memoryFiles(
+    new Map([
+      ["whole.h5", whole],
+      ["half.h5", Buffer.from(renamed, "latin1")],
+    ]),
+  );
+
+  test("loads in no release", async () => {
+    const report = await check(files, "half.h5", { keras });
+    expect([report.verdict, report.keras.loads]).toEqual(["fails", []]);
+    expect(report.findings[0].evidence[0]).toContain(evidence);
+  });
+
+  test("describes the model, and gives it no weights", async () => {
+    expect((await diff(files, "half.h5", "whole.h5")).verdict).toBe("ok");
+    expect((await diff(files, "whole.h5", "half.h5")).verdict).toBe("fails");
+    expect((await diff(files, "half.h5", "half.h5", { values: true })).verdict).toBe("fails");
+  });
+});

@@ -10,7 +10,7 @@ import { defectJudge } from "./defects.js";
 import { lackingWeightMode, layoutObstacles, quirksOf } from "./layout.js";
 import { lookupJudge } from "./lookups.js";
 import { objectObstacles, type Reading } from "./objects.js";
-import { openingObstacle, unreadMetadata } from "./opening.js";
+import { openingObstacle, unreadMetadata, unsavedWeights } from "./opening.js";
 import type { Load, Obstacle } from "./types.js";
 import { usesOf } from "./uses.js";
 import { weightJudge } from "./weights.js";
@@ -53,13 +53,14 @@ export function loadJudge(file: KerasFile): LoadJudge {
   const quirks = isSavedModel ? new Map() : quirksOf(config);
   const weights = graph && weightJudge(file, graph, uses, writer);
   const behaviour = graph && behaviourJudge(file, graph, uses, writer);
+  const unsaved = graph && unsavedWeights(file, graph.model);
   const defects = graph && defectJudge(graph.model);
   const lookups = lookupJudge(file, uses, writer);
   const minor = /^\d+\.\d+/.exec(file.writtenBy ?? "")?.[0];
   const isOfUnknownRelease = graph?.generation === 1 || (minor?.[0] === "3" && minor !== writer);
 
   function obstaclesFor(release: string): Obstacle[] {
-    const opening = openingObstacle(file, release);
+    const opening = unsaved ?? openingObstacle(file, release);
     const isFinal =
       opening?.cause === "format" && !/^(extension|folder-in-zip)$/.test(opening.fault);
     if (isFinal) return [opening];

@@ -1,5 +1,7 @@
 // Whether a release's `load_model` opens a file at all.
 import type { KerasContainer, KerasFile } from "../../model/keras-file.js";
+import type { Layer } from "../graph/types.js";
+import { weightsWithin } from "../graph/weights.js";
 import { opens } from "../releases/recorded.js";
 import { isKeras3, within } from "../releases/spans.js";
 import { noConfig, notOpened } from "./errors.js";
@@ -55,6 +57,18 @@ export function openingObstacle(file: KerasFile, release: string): Obstacle | un
     return refused("config-only", "It has no model.weights.h5 among its members.", error);
   }
   return undefined;
+}
+
+/** Keras writes the config first, so a save that was stopped leaves it without its weights. */
+export function unsavedWeights({ weightsGroup }: KerasFile, model: Layer): Obstacle | undefined {
+  if (!weightsGroup) return undefined;
+  if (weightsGroup === "unlisted" && weightsWithin(model).length === 0) return undefined;
+  const lack =
+    weightsGroup === "absent"
+      ? "It has no group model_weights"
+      : "Its group model_weights lists no layers";
+  const what = `${lack}. A save that was stopped early leaves such a file.`;
+  return { cause: "format", fault: "config-only", stage: "opening", what, layers: [] };
 }
 
 /** What keeps an older release from the configs in a SavedModel. */

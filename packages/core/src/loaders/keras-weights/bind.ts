@@ -45,7 +45,7 @@ export async function bindKeras(
     keras?.configBeside && [given.path, given.configBeside].includes(keras.configBeside);
   // A config alone names weights that it does not hold.
   const saved: Saved =
-    keras && !keras.weights && store.tensors.size === 0
+    keras && !keras.weights && (keras.config !== undefined || store.tensors.size === 0)
       ? { model: { weights: [], layers: [] } }
       : await savedIn(isBorrowed ? { ...store, keras: { ...keras, config: undefined } } : store);
   const sides = { expected, store, saved };

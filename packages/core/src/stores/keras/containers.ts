@@ -11,7 +11,13 @@ import type { Json, KerasFile } from "../../model/keras-file.js";
 import { type Part, readPart } from "./datasets.js";
 import { isObject, parsePythonJson, textAt } from "./python-json.js";
 import { CONFIG, METADATA, WEIGHTS } from "./sniff.js";
-import { layerListOf, textAttribute, weightsByPath, weightsByPosition } from "./weights.js";
+import {
+  childGroup,
+  layerListOf,
+  textAttribute,
+  weightsByPath,
+  weightsByPosition,
+} from "./weights.js";
 
 export interface Container {
   stated: Pick<KerasFile, "container"> & Partial<KerasFile>;
@@ -50,6 +56,7 @@ export async function readHdf5Container(files: FileSystem, path: string): Promis
     const text = textAttribute(root, name);
     return text === undefined ? undefined : parsePythonJson(text, path, `its ${name}`);
   });
+  const group = childGroup(root, "model_weights");
   const alone = list ? "h5-weights" : weights ? "weights-h5" : "other-hdf5";
   const stated: Container["stated"] = {
     container: config === undefined ? alone : "h5-model",
@@ -59,6 +66,8 @@ export async function readHdf5Container(files: FileSystem, path: string): Promis
     configText: textAttribute(root, "model_config"),
     trainingConfig,
     weights,
+    ...(config !== undefined &&
+      !(group && list) && { weightsGroup: group ? "unlisted" : "absent" }),
   };
   return { stated, hdf5: [part] };
 }

@@ -16,7 +16,7 @@ export function textAttribute(group: Group | undefined, name: string): string | 
   return typeof value === "string" ? value : undefined;
 }
 
-function childGroup(group: Group, name: string): Group | undefined {
+export function childGroup(group: Group, name: string): Group | undefined {
   const child = group.children.get(name);
   return child?.kind === "group" ? child : undefined;
 }

@@ -31,10 +31,10 @@ export class KeyMap<Value> extends Map<string, Value> {
 
   /** The first place whose key is not before this one. */
   #search(keys: string[], key: string): number {
-    for (let at = this.#place; at <= Math.min(this.#place + 1, keys.length); at++) {
-      if (at < keys.length && keys[at] === key) return at;
-    }
     const at = this.#place;
+    // The next is tried first: finding a string to be itself costs far less than telling two apart.
+    if (at + 1 < keys.length && keys[at + 1] === key) return at + 1;
+    if (at < keys.length && keys[at] === key) return at;
     const isInGap =
       (at === keys.length || key < (keys[at] as string)) &&
       (at === 0 || (keys[at - 1] as string) < key);

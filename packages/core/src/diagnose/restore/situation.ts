@@ -72,6 +72,10 @@ function toPair({ comparison, rows, readBy }: Sides, link: Link): Pair {
   return { wanted, stored, changes: renamed ? changes : [], guess: renamed && guess, renamed, row };
 }
 
+/** `some` holds only keys of `tensors`, so its size tells when it holds them all. */
+const without = (tensors: Tensor[], some: ReadonlyMap<string, unknown>) =>
+  some.size === tensors.length ? [] : tensors.filter(({ key }) => !some.has(key));
+
 /** The links between real tensors. Where there is none, a counterpart is what the loader reads. */
 function pairsOf(sides: Sides, { links, doubts, misread }: Linked) {
   const { comparison, wanted, readBy } = sides;
@@ -87,8 +91,8 @@ function pairsOf(sides: Sides, { links, doubts, misread }: Linked) {
     const explains = link.changes.length > 0 || readBy(link.wanted) === link.stored;
     if (explains && isReal(link) && !doubted.has(link.wanted)) add(link);
   }
-  for (const tensor of pairs.size < wanted.length ? wanted : []) {
-    const source = !pairs.has(tensor.key) && !doubted.has(tensor) && readBy(tensor);
+  for (const tensor of without(wanted, pairs)) {
+    const source = !doubted.has(tensor) && readBy(tensor);
     if (!source || doubted.has(source) || misread.has(tensor)) continue;
     if (!taken.has(source.key) || comparison.byOwnNames === "stored")
       add({ wanted: tensor, stored: source, changes: [] });
@@ -121,8 +125,8 @@ export function assess(comparison: Comparison, isBuiltTwice = false): Situation 
   const allPairs = [...pairs.values()];
   const survey = surveyPairs(allPairs);
   const newlyTrained = survey.changeLists.has(REORDERED) ? linked.misread : new Set<Tensor>();
-  const unpaired = wanted.filter(
-    (tensor) => !pairs.has(tensor.key) && !doubted.has(tensor) && !newlyTrained.has(tensor),
+  const unpaired = without(wanted, pairs).filter(
+    (tensor) => !doubted.has(tensor) && !newlyTrained.has(tensor),
   );
   const stranded = strandedAverages(sides, unpaired, linked);
   const inDoubt = [...doubted].flatMap(({ key }) => linked.links.get(key) ?? []).filter(isReal);
@@ -133,11 +137,15 @@ export function assess(comparison: Comparison, isBuiltTwice = false): Situation 
     pairs,
     ...survey,
     doubts,
-    guesses: guessesOf([...allPairs, ...stranded.filter(isReal), ...inDoubt], doubts, stored),
+    guesses: guessesOf(
+      (allPairs as Link[]).concat(stranded.filter(isReal), inDoubt),
+      doubts,
+      stored,
+    ),
     copies: linked.copies,
     unpaired,
     stranded,
     newlyTrained: [...newlyTrained],
-    leftover: stored.filter((tensor) => !taken.has(tensor.key)),
+    leftover: without(stored, taken),
   };
 }

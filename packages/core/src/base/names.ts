@@ -58,11 +58,11 @@ export function compareBytes(a: Uint8Array, b: Uint8Array): number {
   return a.length - b.length;
 }
 
-const NOT_ASCII = /[\u0080-\uffff]/;
+const SURROGATE = /[\ud800-\udfff]/;
 
-/** TensorFlow's order, which is bytewise. JavaScript's own agrees with it only for ASCII. */
+/** TensorFlow's order, which is bytewise. JavaScript's own agrees with it but for surrogates. */
 export function compareKeys(a: string, b: string): number {
-  if (NOT_ASCII.test(a) && NOT_ASCII.test(b)) return compareBytes(encodeName(a), encodeName(b));
+  if (SURROGATE.test(a) || SURROGATE.test(b)) return compareBytes(encodeName(a), encodeName(b));
   return a < b ? -1 : a > b ? 1 : 0;
 }
 

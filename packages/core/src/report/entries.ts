@@ -37,7 +37,7 @@ function entryOf(
 }
 
 export function toEntries(
-  { rows, unused, objects }: Comparison,
+  { checkpoint, rows, unused, objects }: Comparison,
   renames: readonly Rename[],
 ): Entry[] {
   const sources = keyMapOf(
@@ -50,11 +50,12 @@ export function toEntries(
     ({ checkpoint }) => checkpoint,
     ({ expected }) => expected,
   );
-  const wantedKeys = keyMapOf(
-    rows,
-    ({ wanted }) => wanted.key,
-    () => true,
-  );
+  const passedBy = new Set<string>();
+  for (const {
+    wanted: { key },
+    stored,
+  } of rows)
+    if (stored?.key !== key && checkpoint.tensors.has(key)) passedBy.add(key);
   const variableOf = ({ key }: StoredTensor) => objects?.stored.get(key)?.variable;
   return rows
     .map(({ status, wanted, stored }) =>
@@ -63,7 +64,7 @@ export function toEntries(
     .concat(
       unused
         // One entry a key: a stored key that the object graph bypasses is already listed as wanted.
-        .filter(({ key }) => !wantedKeys.has(key))
+        .filter(({ key }) => passedBy.size === 0 || !passedBy.has(key))
         .map((stored) =>
           entryOf("unused", undefined, stored, variableOf(stored), targets.get(stored.key)),
         ),

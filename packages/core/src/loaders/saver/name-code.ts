@@ -11,8 +11,10 @@ export interface Part {
 }
 
 export function renamePart(sources: Map<string, string>): Part | undefined {
-  const targets = [...sources.values()];
-  const renames = [...sources.keys()].filter((name, at) => name !== targets[at]);
+  // One more than can be listed is enough to know, and there may be very many.
+  const renames: string[] = [];
+  for (const name of sources.keys())
+    if (name !== sources.get(name) && renames.push(name) > MOST_LISTED) break;
   if (renames.length === 0) return { setup: [], expression: "name" };
   const rules = renameRules(sources);
   if (rules && rules.length < renames.length) {

@@ -110,8 +110,9 @@ def elementwise():
     return outputs
 
 
-@model("1.14", target="1.5")
+@model("1.14", target="1.5", close=True)
 def leaky_network():
+    """On some processors, releases round a product differently."""
     return [tf.nn.leaky_relu(tf.matmul(fed(floats(2, 3), [None, 3]), weight("kernel", 3, 2)))]
 
 

@@ -1,11 +1,11 @@
 // Real Keras and TensorFlow load what the page downloads.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { downloadBy, drop } from "../../support/browser.mjs";
 import { root, scratchFolder } from "../../support/cli.js";
 import { BUTTON, choose } from "../../support/repairs.js";
-import { describeInBrowser, openViewer } from "../../support/viewer.js";
+import { describeInBrowser, openViewer, test } from "../../support/viewer.js";
 import { convertAndJudge, storedJobs } from "../convert/sweep.mjs";
 import { pythonFor } from "../environment.mjs";
 

@@ -120,7 +120,7 @@ export class KeyMap<Value> extends Map<string, Value> {
 export function keyMapOf<Item, Value>(
   items: readonly Item[],
   keyOf: (item: Item) => string,
-  valueFor: (item: Item) => Value,
+  valueFor: (item: Item, at: number) => Value,
 ): KeyMap<Value> {
   return KeyMap.of(items.map(keyOf), items.map(valueFor));
 }

@@ -1,5 +1,5 @@
 // The commonest change to a large model moves all of it to another scope, which needs no search.
-import { KeyMap } from "../../base/key-map.js";
+import { keyMapOf } from "../../base/key-map.js";
 import { sameShape } from "../../model/comparison.js";
 import type { Item, Link, Pairing } from "./types.js";
 
@@ -41,9 +41,10 @@ export function pairUnderOneScope(
     stored[wanted.indexOf(link.wanted)] === link.stored;
   if (sample.length < SAMPLE || !sample.every(agrees)) return undefined;
   const { changes } = sample[0] as Link;
-  const links = KeyMap.of(
-    wanted.map(({ key }) => key),
-    wanted.map((item, at): Link => ({ wanted: item, stored: stored[at] as Item, changes })),
+  const links = keyMapOf(
+    wanted,
+    ({ key }) => key,
+    (item, at): Link => ({ wanted: item, stored: stored[at] as Item, changes }),
   );
   return { links, doubts: [] };
 }

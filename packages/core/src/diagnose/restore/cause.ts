@@ -116,10 +116,7 @@ export function renamingOf(
   const stranded = allStranded.filter(({ changes }) => hasKind(changes));
   if (own.length + unsure.length + stranded.length === 0) return undefined;
   const rules = new Map<string, Renaming["rules"][number]>();
-  const uses = new Map<Change[], number>();
-  for (const links of [own, stranded])
-    for (const { changes } of links) uses.set(changes, (uses.get(changes) ?? 0) + 1);
-  for (const [changes, length] of uses) {
+  for (const [changes, { length }] of groupBy([...own, ...stranded], ({ changes }) => changes)) {
     for (const { kind, from, to } of changes) {
       if (!kinds.includes(kind)) continue;
       const rule = rules.get(`${from}\0${to}`) ?? { from, to, keys: 0 };

@@ -110,10 +110,12 @@ def elementwise():
     return outputs
 
 
-@model("1.14", target="1.5", close=True)
+@model("1.14", target="1.5")
 def leaky_network():
-    """On some processors, releases round a product differently."""
-    return [tf.nn.leaky_relu(tf.matmul(fed(floats(2, 3), [None, 3]), weight("kernel", 3, 2)))]
+    """The product of eighths is exact. Others, releases round differently on some processors."""
+    x, kernel = (np.round(floats(*shape) * 8) / 8 for shape in ((2, 3), (3, 2)))
+    kernel = v1.get_variable("kernel", initializer=kernel, use_resource=False)
+    return [tf.nn.leaky_relu(tf.matmul(fed(x, [None, 3]), kernel))]
 
 
 @model("1.14", target="1.3")

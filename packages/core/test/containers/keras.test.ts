@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { deflateRawSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { memoryFiles } from "../../../../test/support/memory-files.js";
+import { encodeHdf5 } from "../../src/codecs/hdf5/write/index.js";
 import { Inflater } from "../../src/io/inflate.js";
 import { check } from "../../src/jobs/check.js";
 import { diff } from "../../src/jobs/diff.js";
@@ -346,4 +347,19 @@ describe.each([
     expect((await diff(files, "whole.h5", "half.h5")).verdict).toBe("fails");
     expect((await diff(files, "half.h5", "half.h5", { values: true })).verdict).toBe("fails");
   });
+});
+
+test("a whole model with a second list of layers at its top gets no answer", async () => {
+  const { configText } = await openKerasFile(diskFiles, at("2.15/model.h5"));
+  const group = (attributes, children = []) => ({
+    attributes: new Map(Object.entries(attributes)),
+    children: new Map(children),
+  });
+  const top = { model_config: configText, layer_names: ["a"] };
+  const tree = group(top, [
+    ["a", group({})],
+    ["model_weights", group({})],
+  ]);
+  const files = memoryFiles(new Map([["both.h5", await collect(encodeHdf5(tree).pieces())]]));
+  await expect(check(files, "both.h5", { keras: "2.15" })).rejects.toThrow("a file with both");
 });

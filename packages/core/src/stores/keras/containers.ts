@@ -57,6 +57,11 @@ export async function readHdf5Container(files: FileSystem, path: string): Promis
     return text === undefined ? undefined : parsePythonJson(text, path, `its ${name}`);
   });
   const group = childGroup(root, "model_weights");
+  // Only one set of weights is kept for a file, and each loader would need another here.
+  if (config !== undefined && group && list === root) {
+    const message = `${path}: it lists layers at its top for load_weights, and also has the group model_weights for load_model. ckptdiff does not read a file with both`;
+    throw new CkptdiffError("unreadable", message, { path });
+  }
   const alone = list ? "h5-weights" : weights ? "weights-h5" : "other-hdf5";
   const stated: Container["stated"] = {
     container: config === undefined ? alone : "h5-model",

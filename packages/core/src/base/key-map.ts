@@ -22,6 +22,11 @@ export class KeyMap<Value> extends Map<string, Value> {
     return map;
   }
 
+  /** Without a copy, where there is a list of them. */
+  static valuesOf<Value>(map: ReadonlyMap<string, Value>): readonly Value[] {
+    return map instanceof KeyMap && map.#keys ? map.#values : [...map.values()];
+  }
+
   #hashAll(): void {
     const [keys = [], values] = [this.#keys, this.#values];
     this.#keys = undefined;
@@ -116,6 +121,8 @@ export class KeyMap<Value> extends Map<string, Value> {
     super.forEach(visit);
   }
 }
+
+export const { valuesOf } = KeyMap;
 
 export function keyMapOf<Item, Value>(
   items: readonly Item[],

@@ -7,7 +7,7 @@ import type { Advice } from "../loaders/rule.js";
 import type { ComparedKey, Comparison } from "../model/comparison.js";
 import type { TensorStore } from "../model/store.js";
 import { toEntries } from "../report/entries.js";
-import type { Entry, Finding } from "../report/types.js";
+import type { Entry, Finding, Rename } from "../report/types.js";
 
 export interface JudgedRestore extends Diagnosis {
   comparison?: Comparison;
@@ -35,7 +35,9 @@ export async function judge(expected: Expectation, store: TensorStore): Promise<
     layers && (await import("../diagnose/keras-weights/index.js")).diagnoseKerasLoad(layers);
   const { comparison, unknown, ...said } = keras ?? bound;
   const findings = comparison && !keras ? await explainDifferences(comparison, advice) : [];
-  const renames = (keras?.findings ?? findings).flatMap((each) => each.renames);
+  // `flatMap` takes ten times as long over 100,000 of them.
+  const renames: Rename[] = [];
+  for (const each of keras?.findings ?? findings) for (const one of each.renames) renames.push(one);
   const { notes, notChecked } = expected;
   return {
     ...merge(

@@ -37,7 +37,7 @@ function entryOf(
 }
 
 export function toEntries(
-  { checkpoint, rows, unused, objects }: Comparison,
+  { checkpoint, rows, unused, objects, matchesBy }: Comparison,
   renames: readonly Rename[],
 ): Entry[] {
   const sources = keyMapOf(
@@ -54,7 +54,7 @@ export function toEntries(
   for (const {
     wanted: { key },
     stored,
-  } of rows)
+  } of objects || matchesBy === "paths" ? rows : [])
     if (stored?.key !== key && checkpoint.tensors.has(key)) passedBy.add(key);
   const variableOf = ({ key }: StoredTensor) => objects?.stored.get(key)?.variable;
   return rows

@@ -1,7 +1,7 @@
 // What the causes of a failed restore share.
 
 import { groupBy, unique } from "../../base/collections.js";
-import { compareKeys, compareNaturally } from "../../base/names.js";
+import { compareKeys, compareNaturally, isAscending } from "../../base/names.js";
 import { capitalised, counted, formatCount, listed } from "../../base/wording.js";
 import type { Advice, Salvage } from "../../loaders/rule.js";
 import { advice, finding } from "../../report/build.js";
@@ -27,10 +27,10 @@ export interface Inquiry extends Situation {
 
 export type Cause = (inquiry: Inquiry) => Finding[];
 
-export const sortedKeys = (items: readonly { key: string }[]) =>
-  keysOf(items)
-    .sort(compareKeys)
-    .filter((key, at, all) => key !== all[at - 1]);
+export function sortedKeys(items: readonly { key: string }[]): string[] {
+  const keys = keysOf(items);
+  return isAscending(keys) ? keys : unique(keys).sort(compareKeys);
+}
 
 /** These links as a finding lists them: the proven ones apart from the guesses, with those for `doubts`. */
 export function renamesOf(
@@ -45,7 +45,7 @@ export function renamesOf(
   const unsure = guesses.size > 0 ? [...links, ...doubts].flatMap(({ wanted }) => wanted) : [];
   const guessed = unique(unsure).flatMap(({ key }) => guesses.get(key) ?? []);
   return {
-    renames: renames.sort(inOrder),
+    renames: isAscending(renames.map(({ expected }) => expected)) ? renames : renames.sort(inOrder),
     ...(guessed.length > 0 && { guesses: guessed.sort(inOrder) }),
   };
 }
@@ -106,17 +106,20 @@ export interface Renaming {
 
 /** The pairs and doubts that changes of these kinds account for, or undefined if there are none. */
 export function renamingOf(
-  { pairs, changeLists, doubts, stranded: allStranded }: Situation,
+  { allPairs, changeLists, doubts, stranded: allStranded }: Situation,
   ...kinds: ChangeKind[]
 ): Renaming | undefined {
   const hasKind = (changes: Change[]) => changes.some(({ kind }) => kinds.includes(kind));
   const lists = new Set([...changeLists].filter(hasKind));
-  const own = lists.size > 0 ? [...pairs.values()].filter(({ changes }) => lists.has(changes)) : [];
+  const own = lists.size > 0 ? allPairs.filter(({ changes }) => lists.has(changes)) : [];
   const unsure = doubts.filter(({ kind }) => kinds.includes(kind));
   const stranded = allStranded.filter(({ changes }) => hasKind(changes));
   if (own.length + unsure.length + stranded.length === 0) return undefined;
   const rules = new Map<string, Renaming["rules"][number]>();
-  for (const [changes, { length }] of groupBy([...own, ...stranded], ({ changes }) => changes)) {
+  for (const [changes, { length }] of groupBy(
+    (own as Link[]).concat(stranded),
+    ({ changes }) => changes,
+  )) {
     for (const { kind, from, to } of changes) {
       if (!kinds.includes(kind)) continue;
       const rule = rules.get(`${from}\0${to}`) ?? { from, to, keys: 0 };
@@ -180,7 +183,11 @@ export function renameFinding(
   const choose = advice(
     `Work out the pairing from the two programs, then give it ${inquiry.advice.takesPairs}.`,
   );
-  const lists = renamesOf(inquiry, [...pairs, ...stranded.filter(({ fits }) => fits)], doubts);
+  const lists = renamesOf(
+    inquiry,
+    (pairs as Link[]).concat(stranded.filter(({ fits }) => fits)),
+    doubts,
+  );
   const hasRivals = doubts.length > 0 || lists.guesses?.some(({ rivals }) => rivals.length > 0);
   return finding({
     confidence: confidenceOf(renaming),
@@ -203,12 +210,15 @@ export function renameFinding(
       ...(lists.guesses ? [APPLY_GUESSES] : []),
       ...(hasRivals ? [choose] : []),
     ],
-    keys: sortedKeys([
-      ...pairs.map(({ wanted }) => wanted),
-      ...doubts.flatMap(({ wanted }) => wanted),
-      ...stranded.map(({ wanted }) => wanted),
-      ...followers,
-    ]),
+    keys: sortedKeys(
+      (pairs as Link[])
+        .concat(stranded)
+        .map(({ wanted }) => wanted)
+        .concat(
+          doubts.flatMap(({ wanted }) => wanted),
+          followers,
+        ),
+    ),
     ...lists,
   });
 }

@@ -1,4 +1,5 @@
 // Pairs the weights of both sides, from what is beyond doubt to what is only likely, and then the state.
+import { valuesOf } from "../../base/key-map.js";
 import { JOINT, samePath } from "../pairing/layers.js";
 import { isPositionEdge } from "../pairing/names/known-names.js";
 import { pairWeights } from "../pairing/pair-weights.js";
@@ -58,7 +59,7 @@ function aliasesOf({ comparison, wanted, rows, readBy }: Sides): Map<Tensor, Ten
 
 /** A pair that rests on positions is only a guess where the variables' own names speak against it. */
 function doubtByOwnNames(
-  links: Link[],
+  links: readonly Link[],
   strangers: Map<Item, string>,
   { stored, readBy }: Sides,
 ): void {
@@ -77,7 +78,7 @@ function doubtByOwnNames(
 }
 
 /** Tells weights that traded places from those that moved along. */
-function markReordered(links: Link[], { readBy }: Sides): void {
+function markReordered(links: readonly Link[], { readBy }: Sides): void {
   const misread = links.filter(({ wanted, stored }) => readBy(wanted) !== stored);
   const renumbered = misread.filter(isRenumbered);
   const vacated = new Set(renumbered.map(({ stored }) => stored.path.join(JOINT)));
@@ -92,7 +93,11 @@ function markReordered(links: Link[], { readBy }: Sides): void {
  * While a key that the loader finds is itself unsettled, handing names on would hide that: the copy
  * would load, with a neighbour's weights. So those moves wait with it, and the error stands.
  */
-function holdBackShifts(links: Link[], { doubts, copies }: Pairing, { readBy, rows }: Sides): void {
+function holdBackShifts(
+  links: readonly Link[],
+  { doubts, copies }: Pairing,
+  { readBy, rows }: Sides,
+): void {
   const guessed = links.filter(({ guess }) => guess);
   const hidesDoubt =
     [...guessed.map(({ wanted }) => wanted), ...doubts.flatMap(({ wanted }) => wanted)].some(
@@ -131,7 +136,7 @@ export function linkTensors(sides: Sides, isBuiltTwice: boolean): Linked {
   const { links, doubts } = pairing;
   for (const [tensor, source] of aliases)
     links.set(tensor.key, { wanted: tensor, stored: source, changes: [] });
-  const weights = [...links.values()];
+  const weights = valuesOf(links);
   doubtByOwnNames(weights, given.strangers, sides);
   if (comparison.matchesBy === "paths") markReordered(weights, sides);
   for (const link of comparison.withoutLoader ? weights : [])

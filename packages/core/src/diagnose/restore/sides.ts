@@ -50,7 +50,7 @@ export function sidesOf(comparison: Comparison): Sides {
   const asked = comparison.rows.map((row) => row.wanted);
   // `unused` is in the store's order.
   let next = 0;
-  const held = [...checkpoint.tensors.values()].filter((tensor) => {
+  const held = (read.size > 0 ? [...checkpoint.tensors.values()] : unused).filter((tensor) => {
     const isUnused = tensor === unused[next];
     if (isUnused) next++;
     return isUnused || read.has(tensor.key);

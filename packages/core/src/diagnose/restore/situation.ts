@@ -1,5 +1,5 @@
 // The exact comparison with the inferred pairing laid over it: what every cause is read from.
-import { KeyMap } from "../../base/key-map.js";
+import { KeyMap, valuesOf } from "../../base/key-map.js";
 import {
   type ComparedKey,
   type Comparison,
@@ -31,6 +31,7 @@ export interface Stranded extends Link {
 /** What several causes look for among the pairs, found once. */
 export function surveyPairs(pairs: readonly Pair[]) {
   return {
+    allPairs: pairs,
     reshaped: pairs.filter(({ row, stored }) => !shapeFits(row.wanted, stored.shape ?? [])),
     retyped: pairs.filter(({ row }) => row.status === "dtype"),
     /** Where a whole model moved, all its pairs share one list. */
@@ -122,8 +123,7 @@ export function assess(comparison: Comparison, isBuiltTwice = false): Situation 
     .map((doubt) => ({ ...doubt, wanted: doubt.wanted.filter(({ key }) => rows.has(key)) }))
     .filter((doubt) => doubt.wanted.length > 0);
   const doubted = new Set(doubts.flatMap((doubt) => doubt.wanted));
-  const allPairs = [...pairs.values()];
-  const survey = surveyPairs(allPairs);
+  const survey = surveyPairs(valuesOf(pairs));
   const newlyTrained = survey.changeLists.has(REORDERED) ? linked.misread : new Set<Tensor>();
   const unpaired = without(wanted, pairs).filter(
     (tensor) => !doubted.has(tensor) && !newlyTrained.has(tensor),
@@ -138,7 +138,7 @@ export function assess(comparison: Comparison, isBuiltTwice = false): Situation 
     ...survey,
     doubts,
     guesses: guessesOf(
-      (allPairs as Link[]).concat(stranded.filter(isReal), inDoubt),
+      (survey.allPairs as readonly Link[]).concat(stranded.filter(isReal), inDoubt),
       doubts,
       stored,
     ),

@@ -1,5 +1,5 @@
 // Every key is looked up as it is spelled.
-import { compareKeys } from "../../base/names.js";
+import { compareKeys, isAscending } from "../../base/names.js";
 import {
   type ComparedKey,
   type Comparison,
@@ -23,7 +23,9 @@ export function compareByName(
   lookup = (key: string): StoredTensor | undefined => checkpoint.tensors.get(key),
 ): Comparison {
   const rows: ComparedKey[] = [];
-  const sorted = wanted.toSorted((a, b) => compareKeys(a.key, b.key));
+  const sorted = isAscending(wanted.map(({ key }) => key))
+    ? wanted
+    : wanted.toSorted((a, b) => compareKeys(a.key, b.key));
   for (let start = 0, end = 0; start < sorted.length; start = end) {
     const { key } = sorted[start] as Wanted;
     while (sorted[end]?.key === key) end++;

@@ -37,9 +37,13 @@ export function renamePart(sources: Map<string, string>): Part | undefined {
   return { setup: ["renames = {", ...lines, "}"], expression: "renames.get(name, name)" };
 }
 
-export function skipPart(skipped: string[], kept: string[], state: Set<string>): Part | undefined {
+export function skipPart(
+  skipped: string[],
+  kept: Iterable<string>,
+  state: Set<string>,
+): Part | undefined {
   if (skipped.length === 0) return { setup: [], expression: "" };
-  const pattern = skipPattern(skipped, kept, state);
+  const pattern = skipPattern(skipped, [...kept], state);
   if (pattern)
     return {
       setup: [`skip = r"${pattern}"`],

@@ -1,4 +1,5 @@
 // Short regular expressions that say exactly what a long list of names does.
+import { valuesOf } from "../../base/key-map.js";
 import { editsBetween } from "../../base/path-edits.js";
 
 export type Substitution = [pattern: string, replacement: string];
@@ -40,7 +41,7 @@ export function renameRules(sources: ReadonlyMap<string, string>): Substitution[
       (text, [, replacement], at) => text.replace(compiled[at] as RegExp, replacement),
       name,
     );
-  const [names, targets] = [[...sources.keys()], [...sources.values()]];
+  const [names, targets] = [[...sources.keys()], valuesOf(sources)];
   let lastMended = 0;
   for (let at = 0; at < names.length; at++) {
     const name = names[at] as string;
@@ -51,7 +52,8 @@ export function renameRules(sources: ReadonlyMap<string, string>): Substitution[
     if (!PLAIN_NAME.test(name + source)) return undefined;
     for (const rule of substitutionsFor(current, source)) {
       rules.push(rule);
-      compiled.push(new RegExp(rule[0], "g"));
+      // An anchored pattern matches once at most, and replacing once is twice as fast.
+      compiled.push(new RegExp(rule[0], rule[0].startsWith("^") ? "" : "g"));
     }
     if (rules.length > MOST_RULES) return undefined;
   }

@@ -51,7 +51,8 @@ export function restoreWhatFits(
   for (const tensor of wanted) {
     const source = sourceOf(tensor);
     if (!source?.fits) skipped.push(tensor.key);
-    else if (source.renamed && partitioned.has(tensor.key)) return undefined;
+    else if (source.renamed && partitioned.size > 0 && partitioned.has(tensor.key))
+      return undefined;
     else {
       sources.set(tensor.key, source.key);
       read.set(source.key, true);
@@ -61,7 +62,7 @@ export function restoreWhatFits(
 
   const rename = renamePart(sources) ?? RENAMES_FROM_REPORT;
   const state = new Set(wanted.filter((each) => !isWeight(each)).map(({ key }) => key));
-  const skip = skipPart(skipped, [...sources.keys()], state) ?? SKIP_FROM_REPORT;
+  const skip = skipPart(skipped, sources.keys(), state) ?? SKIP_FROM_REPORT;
   const fromReport = rename === RENAMES_FROM_REPORT || skip === SKIP_FROM_REPORT;
   const body = [
     ...(fromReport ? READ_REPORT : []),

@@ -23,7 +23,7 @@ const EARLIER_MAY_BE_GONE =
   "Earlier layers have the same shapes, and are known only by their order. If one of those was removed instead, the rest load their neighbour's weights.";
 
 /** The last number is the one left over, wherever among its like a layer was removed. */
-function hasLoadedTwin({ pairs }: Inquiry, unused: Item[]): boolean {
+function hasLoadedTwin({ allPairs }: Inquiry, unused: Item[]): boolean {
   const familyOf = ({ path, shape }: Item) => `${path.map(stemOf).join("/")} ${shape}`;
   const isCounted = (text: string) =>
     /^\d+$/.test(text) || isPositionEdge(text) || isClassName(stemOf(text));
@@ -32,12 +32,12 @@ function hasLoadedTwin({ pairs }: Inquiry, unused: Item[]): boolean {
       .filter(({ path }) => path.some((text) => /\d$/.test(text) && isCounted(text)))
       .map(familyOf),
   );
-  const loaded = last.size > 0 ? [...pairs.values()].filter(({ renamed }) => !renamed) : [];
+  const loaded = last.size > 0 ? allPairs.filter(({ renamed }) => !renamed) : [];
   return loaded.some(({ stored }) => last.has(familyOf(stored)));
 }
 
 export const unusedKeys: Cause = (inquiry) => {
-  const { comparison, leftover, explained, pairs } = inquiry;
+  const { comparison, leftover, explained, allPairs } = inquiry;
   const pending = new Set([...spokenFor(inquiry)].map(({ key }) => key));
   const unused = leftover.filter(
     (tensor) =>
@@ -48,9 +48,7 @@ export const unusedKeys: Cause = (inquiry) => {
   const said = inquiry.advice.unused;
   if (unused.length === 0 || !said) return [];
   const averaged = new Set(
-    [...pairs.values()].flatMap(({ stored: { role } }) =>
-      role.kind === "average" ? role.base : [],
-    ),
+    allPairs.flatMap(({ stored: { role } }) => (role.kind === "average" ? role.base : [])),
   );
   const weights = unused.filter((tensor) => isWeight(tensor) && !averaged.has(tensor.key));
   const keys = sortedKeys(unused);

@@ -85,11 +85,11 @@ function surplusInDoubt({ doubts }: Inquiry) {
 }
 
 /** The last number is the one that goes missing, wherever among its like a layer was added. */
-function insertionCaveat({ pairs }: Inquiry, missing: Tensor[]): string[] {
+function insertionCaveat({ allPairs }: Inquiry, missing: Tensor[]): string[] {
   const family = ({ path, shape }: Tensor) =>
     `${path.join("/").replace(/[_-]\d+(?=\/|$)/g, "")} ${shape}`;
   const restored = new Set(
-    [...pairs.values()].flatMap(({ wanted, renamed }) => (renamed ? [] : family(wanted))),
+    allPairs.flatMap(({ wanted, renamed }) => (renamed ? [] : family(wanted))),
   );
   const matrices = missing.filter(({ shape }) => (shape?.length ?? 0) > 1);
   return matrices.length > 0 && matrices.every((tensor) => restored.has(family(tensor)))

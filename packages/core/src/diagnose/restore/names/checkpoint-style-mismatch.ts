@@ -50,8 +50,8 @@ function stylesOf(inquiry: Inquiry): Styles | undefined {
 export const checkpointStyleMismatch: Cause = (inquiry) => {
   const styles = stylesOf(inquiry);
   if (!styles) return [];
-  const { pairs, unpaired, doubts } = inquiry;
-  const renamed = [...pairs.values()].filter((pair) => pair.renamed);
+  const { allPairs, unpaired, doubts } = inquiry;
+  const renamed = allPairs.filter((pair) => pair.renamed);
   const lists = renamesOf(inquiry, renamed, doubts);
   return [
     finding({

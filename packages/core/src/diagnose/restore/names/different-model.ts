@@ -36,7 +36,7 @@ function sharesOnlyHead(ours: Tensor[], theirs: Tensor[], paired: Pair[], unsure
 }
 
 /** When this applies it is the only cause: whatever else pairs up does so by chance. */
-export const differentModel: Cause = ({ comparison, wanted, stored, pairs, doubts }) => {
+export const differentModel: Cause = ({ comparison, wanted, stored, allPairs, doubts }) => {
   const variablesOf = (side: Tensor[]) =>
     side.some(isWeight) ? weightsAmong(side) : side.filter(({ role }) => role.kind === "average");
   const [ours, theirs] = [variablesOf(wanted), variablesOf(stored)];
@@ -44,7 +44,7 @@ export const differentModel: Cause = ({ comparison, wanted, stored, pairs, doubt
   const fewest = Math.min(ours.length, theirs.length);
   if (fewest === 0 || onlyAverages || comparison.rows.every(({ status }) => status !== "missing"))
     return [];
-  const paired = [...pairs.values()].filter((pair) => isWeight(pair.wanted));
+  const paired = allPairs.filter((pair) => isWeight(pair.wanted));
   if (paired.length >= SAME_NAMES * Math.max(ours.length, theirs.length)) return [];
   const unsure = unique(doubts.flatMap((doubt) => doubt.wanted));
   const fitting = [

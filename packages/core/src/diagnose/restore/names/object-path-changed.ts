@@ -14,9 +14,7 @@ export const objectPathChanged: Cause = (inquiry) => {
     inquiry.comparison.matchesBy === "paths" ? renamingOf(inquiry, "scope", "name") : undefined;
   if (!renaming) return [];
   const [rule] = renaming.rules;
-  const someStay = [...inquiry.pairs.values()].some(
-    ({ renamed, wanted }) => !renamed && isWeight(wanted),
-  );
+  const someStay = inquiry.allPairs.some(({ renamed, wanted }) => !renamed && isWeight(wanted));
   const mayBeAlias = inquiry.comparison.aliasesUnknown && someStay;
   const levelAdded = !someStay && renaming.rules.length === 1 && rule && !(rule.from && rule.to);
   const nestedModel = levelAdded && /^layer(_with_weights)?-\d+$/.test(rule.from || rule.to);

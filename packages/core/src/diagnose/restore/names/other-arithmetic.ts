@@ -43,7 +43,7 @@ const CAVEATS: Caveat[] = [
 
 export const otherArithmetic: Cause = (inquiry) => {
   // Every caveat is about a cell's bias or about a leaf's new name, and most pairs are neither.
-  const renamed = [...inquiry.pairs.values()].filter(
+  const renamed = inquiry.allPairs.filter(
     ({ renamed, wanted, stored }) =>
       renamed && (leafOf(wanted) !== leafOf(stored) || (isBias(wanted) && isLstm(wanted))),
   );

@@ -70,6 +70,25 @@ describeInBrowser("the viewer, as things change", () => {
     expect(await page.getByRole("alert").count()).toBe(0);
   });
 
+  test("a drag outlasts the removal of what lies under it, whether it ends in a drop or not", async () => {
+    const page = await openViewer();
+    const removeAll = async () => {
+      await page.getByRole("button", { name: "Remove all" }).dispatchEvent("click");
+      await page.locator(".welcome").waitFor();
+    };
+    const run = inCase("files-training-folder", "run");
+    await drop(page, run);
+    const letGo = await dragOver(page, [run]);
+    await removeAll();
+    await letGo();
+    await page.locator("#command", { hasText: "ckptdiff check run" }).waitFor();
+
+    const giveUp = await dragOver(page, [run]);
+    await removeAll();
+    await giveUp({ outside: true });
+    expect(await page.locator(".drop-veil, #command").count()).toBe(0);
+  });
+
   test("text with no known error leaves the example, and a file can be made a log", async () => {
     const page = await openViewer();
     await page.getByRole("button", { name: /run twice/ }).click();

@@ -21,12 +21,14 @@ function until(page, selector) {
 export async function dragOver(page, paths) {
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: paths, dragOperationsMask: 1 };
-  const send = (type) => session.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
+  const send = (type, x = 200) =>
+    session.send("Input.dispatchDragEvent", { type, x, y: 200, data });
   await send("dragEnter");
   await send("dragOver");
   await until(page, ".drop-veil");
-  return async () => {
-    await send("drop");
+  return async ({ outside } = {}) => {
+    if (outside) await send("dragOver");
+    await (outside ? send("dragOver", -10) : send("drop"));
     await session.detach();
     await until(page, "body:not(:has(.drop-veil))");
   };

@@ -8,8 +8,9 @@ import { transferredFiles } from "./dropped-files.js";
 const hasFiles = (data: DataTransfer | null) => data?.types.includes("Files") ?? false;
 
 export function DropTarget({ add, paste }: Pick<Workspace, "add" | "paste">) {
-  // Entering a child comes before leaving its parent, so the events are counted.
-  const [depth, setDepth] = useState(0);
+  // The element that files are held over. The next one is entered before this one is left, and
+  // one that has been removed meanwhile is never heard to be left.
+  const [over, setOver] = useState<EventTarget | null>(null);
 
   useLayoutEffect(() => {
     const listening = new AbortController();
@@ -29,18 +30,22 @@ export function DropTarget({ add, paste }: Pick<Workspace, "add" | "paste">) {
     };
     on("dragstart", () => (fromHere = true));
     on("dragend", () => (fromHere = false));
-    on("dragenter", (event) => hasFiles(event.dataTransfer) && setDepth((last) => last + 1));
-    on("dragleave", () => setDepth((last) => Math.max(0, last - 1)));
+    on("dragenter", (event) => {
+      // Otherwise the browser refuses a drop that comes before the element's first "dragover".
+      event.preventDefault();
+      if (hasFiles(event.dataTransfer)) setOver(event.target);
+    });
+    on("dragleave", ({ target }) => setOver((last) => (last === target ? null : last)));
     on("dragover", (event) => event.preventDefault());
     on("drop", (event) => {
-      setDepth(0);
+      setOver(null);
       take(event, event.dataTransfer);
     });
     on("paste", (event) => take(event, event.clipboardData));
     return () => listening.abort();
   }, [add, paste]);
 
-  if (depth === 0) return null;
+  if (!over) return null;
   return (
     <div className="drop-veil">
       <Icon name="drop" />

@@ -39,6 +39,9 @@ function requireBucket(path: string): void {
   throw new CkptdiffError("usage", `${path}: such a path has the form ${form}`, { path });
 }
 
+/** One for all calls: Node 20 keeps each that was ever used, and visits them at every promise. */
+const currentRead = new AsyncLocalStorage<{ call: RemoteCall; signal: AbortSignal } | undefined>();
+
 export class RemoteCall {
   /** The typed paths, without their queries. */
   readonly paths: string[];
@@ -46,7 +49,6 @@ export class RemoteCall {
   readonly #urls: TypedUrls;
   readonly #remote: RemoteFiles;
   readonly #signal: AbortSignal | undefined;
-  readonly #signalOfRead = new AsyncLocalStorage<AbortSignal | undefined>();
   #isJob = false;
   #failure: CkptdiffError | undefined;
 
@@ -55,7 +57,10 @@ export class RemoteCall {
     this.#signal = signal;
     this.paths = this.#urls.paths;
     for (const path of this.paths) requireBucket(path);
-    const request = requester(patience, () => this.#signalOfRead.getStore() ?? signal);
+    const request = requester(patience, () => {
+      const read = currentRead.getStore();
+      return read?.call === this ? read.signal : signal;
+    });
     const remote = new RemoteFiles(request, this.#urls);
     this.#remote = remote;
     this.files = {
@@ -181,11 +186,12 @@ export class RemoteCall {
 
   /** A reader's methods each take a signal of their own, which has to reach their requests. */
   stoppable(reader: CheckpointReader): CheckpointReader {
-    const context = this.#signalOfRead;
+    const under = <Result>(signal: AbortSignal | undefined, work: () => Result) =>
+      currentRead.run(signal && { call: this, signal }, work);
     async function* stream(chunks: AsyncGenerator<Uint8Array>, signal: AbortSignal | undefined) {
       try {
         for (;;) {
-          const next = await context.run(signal, () => chunks.next());
+          const next = await under(signal, () => chunks.next());
           if (next.done) return;
           yield next.value;
         }
@@ -195,8 +201,8 @@ export class RemoteCall {
     }
     return {
       ...reader,
-      read: (key, options) => context.run(options?.signal, reader.read, key, options),
-      stats: (key, options) => context.run(options?.signal, reader.stats, key, options),
+      read: (key, options) => under(options?.signal, () => reader.read(key, options)),
+      stats: (key, options) => under(options?.signal, () => reader.stats(key, options)),
       bytes: (key, options) => stream(reader.bytes(key, options), options?.signal),
       npy: (key, options) => stream(reader.npy(key, options), options?.signal),
     };

@@ -1,4 +1,6 @@
 import { configDefaults, defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+import { compiledCore } from "./test/support/compiled-core.mjs";
 
 /** These replace a module or a global, so each needs a process of its own. */
 const MOCKING = [
@@ -17,6 +19,17 @@ const WORKER_FLAGS = [
   ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=600000"] : []),
 ];
 
+/** Small files that take long. Left to the end, one of them would keep a single core busy. */
+const SLOW = /(fuzz|viewer-\w+|cases|verdicts|loads|served|everyday|address-space|recorded)\.test/;
+
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId, project }) =>
+      project.name === "mocking" ? 2 : +!SLOW.test(moduleId);
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   define: { PACKAGE_VERSION: JSON.stringify("0.0.0") },
   test: {
@@ -31,12 +44,14 @@ export default defineConfig({
     execArgv: WORKER_FLAGS,
     // By default one core is left idle, which on a small machine is half of them.
     maxWorkers: "100%",
+    sequence: { sequencer: SlowFirst },
     // A guard against hangs only: speed is the benchmark's business.
     testTimeout: 120_000,
     hookTimeout: 180_000,
     projects: [
       {
         extends: true,
+        plugins: [compiledCore()],
         test: {
           name: "shared",
           include: ["packages/*/test/**/*.test.{ts,tsx}", "test/{e2e,fuzz}/**/*.test.{ts,tsx}"],

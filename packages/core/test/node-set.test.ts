@@ -18,11 +18,7 @@ function serialize({ name, op, opFirst }) {
 test("a name finds the last node that has it, whatever its length and the order of fields", () => {
   fc.assert(
     fc.property(fc.array(node, { maxLength: 40 }), fc.array(name), (nodes, others) => {
-      const set = new NodeSet(
-        "GraphDef",
-        encode("GraphDef", { node: nodes.map(serialize) }),
-        "graph.pb",
-      );
+      const set = new NodeSet(encode("GraphDef", { node: nodes.map(serialize) }), "graph.pb");
       const asked = [...nodes.map((each) => each.name), ...others];
       const found = asked.map((each) => set.node(each));
       const positions = asked.map((each) => nodes.findLastIndex(({ name }) => name === each));

@@ -15,7 +15,7 @@ test.each([
     ...reason,
     kind: "op",
     op,
-    sites: [{ node: { name: op } }],
+    nodes: [{ node: { name: op } }],
   }));
   const [found] = blockerFindings(blockers, {
     runtime: "TensorFlow 2.3",

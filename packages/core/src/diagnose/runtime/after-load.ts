@@ -11,13 +11,12 @@ import {
   unfitSoftmaxes,
 } from "../../graph/releases/kernels.js";
 import type { Survey } from "../../graph/releases/survey.js";
-import type { Site } from "../../graph/releases/usage.js";
 import { advice, finding } from "../../report/build.js";
 import type { Finding } from "../../report/types.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { type Setting, upgrade, whereUsed } from "./blocker-findings.js";
 
-const opsOf = (sites: readonly Site[]) => unique(sites.map(({ node }) => node.op));
+const opsOf = (nodes: readonly GraphNode[]) => unique(nodes.map(({ op }) => op));
 
 export const RESHAPE_AROUND_SOFTMAX = advice(
   "Or reshape its input to a matrix, and the result back, and export again",
@@ -28,10 +27,11 @@ export function softmaxRefused(
   release: string,
   { runtime, enough }: Setting,
 ): Diagnosis | undefined {
-  const sites = takesOnlyMatrices(release) ? unfitSoftmaxes(survey) : [];
-  if (sites.length === 0) return undefined;
-  const ops = opsOf(sites);
-  const ranks = unique(sites.map(({ rank }) => `${rank}`));
+  const unfit = takesOnlyMatrices(release) ? unfitSoftmaxes(survey) : [];
+  if (unfit.length === 0) return undefined;
+  const nodes = unfit.map(({ node }) => node);
+  const ops = opsOf(nodes);
+  const ranks = unique(unfit.map(({ rank }) => `${rank}`));
   return {
     tensorflowError: "logits must be 2-dimensional",
     findings: [
@@ -39,7 +39,7 @@ export function softmaxRefused(
         code: "op-too-new",
         title: `The model is newer than ${runtime}, which runs ${listed(ops)} only on matrices`,
         evidence: [
-          `Here the rank is ${listed(ranks)}, which takes ${SINCE.softmaxTakesAnyRank}. ${whereUsed(sites, survey.usage)}`,
+          `Here the rank is ${listed(ranks)}, which takes ${SINCE.softmaxTakesAnyRank}. ${whereUsed(nodes, survey.usage)}`,
           "Nothing is raised for this at load: the node fails when it runs.",
         ],
         fixes: [upgrade(enough ?? SINCE.softmaxTakesAnyRank), RESHAPE_AROUND_SOFTMAX],
@@ -54,8 +54,8 @@ export function momentsRefused(
   release: string,
   { runtime, enough }: Setting,
 ): Diagnosis | undefined {
-  const sites = unfitBatchNorms(survey, release);
-  if (sites.length === 0) return undefined;
+  const nodes = unfitBatchNorms(survey, release);
+  if (nodes.length === 0) return undefined;
   return {
     tensorflowError: "estimated_mean must be empty for training",
     findings: [
@@ -63,11 +63,11 @@ export function momentsRefused(
         code: "op-too-new",
         title: `The model is newer than ${runtime}, whose batch normalisation takes no moving mean while it trains`,
         evidence: [
-          `That changed in ${SINCE.trainsWithMoments}. ${whereUsed(sites, survey.usage)}`,
+          `That changed in ${SINCE.trainsWithMoments}. ${whereUsed(nodes, survey.usage)}`,
           "The graph loads, and the node fails when it runs.",
         ],
         fixes: [upgrade(enough ?? SINCE.trainsWithMoments)],
-        ops: opsOf(sites),
+        ops: opsOf(nodes),
       }),
     ],
   };
@@ -75,9 +75,9 @@ export function momentsRefused(
 
 /** Only a warning: it strikes if the optimiser inlines the function, which the graph does not tell. */
 export function defaultsAtRisk(survey: Survey, release: string): Finding[] {
-  const sites = unfilledDefaults(survey, release);
-  if (sites.length === 0) return [];
-  const ops = opsOf(sites);
+  const nodes = unfilledDefaults(survey, release);
+  if (nodes.length === 0) return [];
+  const ops = opsOf(nodes);
   return [
     finding({
       code: "attr-too-new",
@@ -85,7 +85,7 @@ export function defaultsAtRisk(survey: Survey, release: string): Finding[] {
       confidence: "possible",
       title: `TensorFlow ${release} may not fill in the defaults that were stripped from functions`,
       evidence: [
-        `Defaults are left out of ${listed(ops)}. ${whereUsed(sites, survey.usage)}`,
+        `Defaults are left out of ${listed(ops)}. ${whereUsed(nodes, survey.usage)}`,
         'If its optimiser inlines such a function, the run fails with "NodeDef missing attr".',
       ],
       fixes: [upgrade("1.14")],
@@ -96,7 +96,7 @@ export function defaultsAtRisk(survey: Survey, release: string): Finding[] {
 
 /** Only warnings: the model loads, and the first needs no more than a GPU. */
 export function kernelsAtOdds(survey: Survey, release: string): Finding[] {
-  const { metaGraph, history, sitesByOp, usage } = survey;
+  const { metaGraph, history, nodesByOp, usage } = survey;
   const kernels = new Kernels(metaGraph, history, release);
   const warning = (
     op: string,
@@ -104,16 +104,16 @@ export function kernelsAtOdds(survey: Survey, release: string): Finding[] {
     since: string,
     title: string,
   ) => {
-    const sites = (history.hasOp(op, release) ? (sitesByOp.get(op) ?? []) : []).filter(
-      (site) => applies(site.node) && usage.runs(site),
+    const nodes = (history.hasOp(op, release) ? (nodesByOp.get(op) ?? []) : []).filter(
+      (node) => applies(node) && usage.runs(node),
     );
-    if (sites.length === 0) return [];
+    if (nodes.length === 0) return [];
     return finding({
       code: "op-too-new",
       severity: "warning",
       title,
       evidence: [
-        `That changed in ${since}. ${whereUsed(sites, usage)}`,
+        `That changed in ${since}. ${whereUsed(nodes, usage)}`,
         "Nothing is raised at load.",
       ],
       fixes: [upgrade(since)],

@@ -1,12 +1,14 @@
 // Blockers, whether found in a graph or named by a log, as one finding for each cause.
+
 import { groupBy, unique } from "../../base/collections.js";
 import { dtypeName } from "../../base/dtypes.js";
 import { shellWord } from "../../base/quoting.js";
 import { counted, listed } from "../../base/wording.js";
+import type { GraphNode } from "../../graph/reading/graph-def.js";
 import type { Blocker } from "../../graph/releases/blockers.js";
 import { CONTRIB } from "../../graph/releases/libraries.js";
 import { compareReleases } from "../../graph/releases/spans.js";
-import type { Site, Usage } from "../../graph/releases/usage.js";
+import type { Usage } from "../../graph/releases/usage.js";
 import { advice, finding, pythonFix, shellFix } from "../../report/build.js";
 import type { Finding, Fix } from "../../report/types.js";
 
@@ -30,21 +32,21 @@ const MOST_DETAILED = 4;
 /** The rest are in the finding's `ops`. One import mends all of a library's, so few need naming. */
 const MOST_LISTED = { versions: 20, library: 3 };
 
-function needOf(sites: readonly Site[], usage: Usage | undefined): string | undefined {
+function needOf(nodes: readonly GraphNode[], usage: Usage | undefined): string | undefined {
   if (!usage?.hasSignatures) return undefined;
-  const needing = usage.signaturesNeeding(sites);
+  const needing = usage.signaturesNeeding(nodes);
   if (needing.length > 0) return `needed by signature ${listed(needing)}`;
-  const atLoad = sites.some((site) => usage.runsAtLoad(site));
+  const atLoad = nodes.some((node) => usage.runsAtLoad(node));
   return `no signature needs it${atLoad ? ", but loading runs it" : ""}`;
 }
 
 /** "Used by 2 nodes, such as a/b; needed by signature serving_default." */
-export function whereUsed(sites: readonly Site[], usage: Usage): string {
-  const [{ node, functionName }] = sites as [Site];
-  const first = functionName ? `${node.name} in function ${functionName}` : node.name;
+export function whereUsed(nodes: readonly GraphNode[], usage: Usage): string {
+  const [{ name, functionName }] = nodes as [GraphNode];
+  const first = functionName ? `${name} in function ${functionName}` : name;
   const where =
-    sites.length > 1 ? `${counted(sites.length, "node")}, such as ${first}` : `node ${first}`;
-  const need = needOf(sites, usage);
+    nodes.length > 1 ? `${counted(nodes.length, "node")}, such as ${first}` : `node ${first}`;
+  const need = needOf(nodes, usage);
   return `Used by ${where}${need ? `; ${need}` : ""}.`;
 }
 
@@ -75,7 +77,7 @@ export function evidenceOf(blockers: readonly Blocker[], usage?: Usage): string[
   const isLibrary = blockers[0]?.code === "op-needs-library";
   if (blockers.length <= (isLibrary && usage?.hasSignatures ? 1 : MOST_DETAILED)) {
     return blockers.map((each) =>
-      usage ? `${history(each)} ${whereUsed(each.sites, usage)}` : history(each),
+      usage ? `${history(each)} ${whereUsed(each.nodes, usage)}` : history(each),
     );
   }
   const dated = (each: Blocker) =>
@@ -83,7 +85,7 @@ export function evidenceOf(blockers: readonly Blocker[], usage?: Usage): string[
       ? `${subjectOf(each)} (${each.code === "op-removed" ? "until" : "since"} ${each.nearest})`
       : subjectOf(each);
   return Array.from(
-    groupBy(blockers, ({ sites }) => needOf(sites, usage)),
+    groupBy(blockers, ({ nodes }) => needOf(nodes, usage)),
     ([need, group]) => {
       const subjects = listed(
         unique(group.map(dated)),
@@ -104,7 +106,7 @@ export function upgrade(release: string | undefined): Fix {
 }
 
 function tooNewFixes(blockers: readonly Blocker[], { runtime, enough, usage }: Setting): Fix[] {
-  const unneeded = usage && blockers.every(({ sites }) => !sites.some((s) => usage.runs(s)));
+  const unneeded = usage && blockers.every(({ nodes }) => !nodes.some((s) => usage.runs(s)));
   const strippable = blockers.every(
     ({ kind, atDefault }) => kind === "attr" && atDefault !== false,
   );

@@ -112,7 +112,7 @@ function silentlyIgnored(survey: Survey, target: Target): Finding[] {
 function servingOnly(survey: Survey, target: Target, python: readonly Blocker[]): Finding[] {
   const { release, libraries } = target;
   const further = blockersOf(survey, { ...target, loader: "serving" }).filter(
-    ({ sites }) => !python.some((known) => known.sites === sites),
+    ({ nodes }) => !python.some((known) => known.nodes === nodes),
   );
   if (further.length === 0) return [];
   const setting = settingFor(survey, target, timelineOf(survey, "serving", libraries));

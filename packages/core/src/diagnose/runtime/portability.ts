@@ -31,13 +31,13 @@ const OTHER_DEVICE = /[GT]PU|job:(?!localhost(?:\/|$))|(?:task|replica):0*[1-9]/
 const SECOND_CPU = /CPU:0*[1-9]/i;
 
 /** Each of these ops that the graph can reach, with a line on where. */
-function usesOf({ sitesByOp, usage }: Survey, isWanted: (op: string) => boolean) {
-  const used = [...sitesByOp].filter(
-    ([op, sites]) => isWanted(op) && sites.some((site) => usage.isInGraph(site)),
+function usesOf({ nodesByOp, usage }: Survey, isWanted: (op: string) => boolean) {
+  const used = [...nodesByOp].filter(
+    ([op, nodes]) => isWanted(op) && nodes.some((node) => usage.isInGraph(node)),
   );
   return {
     ops: used.map(([op]) => op),
-    evidence: used.slice(0, 6).map(([op, sites]) => `${op}: ${whereUsed(sites, usage)}`),
+    evidence: used.slice(0, 6).map(([op, nodes]) => `${op}: ${whereUsed(nodes, usage)}`),
   };
 }
 

@@ -20,9 +20,9 @@ export function raisedFor(
 ): string | undefined {
   const first = blockers.find(({ kind }) => kind === "op") ?? blockers[0];
   if (!first) return undefined;
-  const { kind, op, attr, value, sites } = first;
+  const { kind, op, attr, value, nodes } = first;
   if (kind === "op") {
-    const atTop = sites.some(({ functionName }) => functionName === undefined);
+    const atTop = nodes.some(({ functionName }) => functionName === undefined);
     return atTop ? unknownOp(op, survey, target) : `Op type not registered '${op}'`;
   }
   if (kind === "attr") return `NodeDef mentions attr '${attr}' not in Op<name=${op}; …>`;

@@ -57,7 +57,7 @@ export function timelineOf(
   const opsBlocking = (release: string) => [
     ...blockersOf(survey, { release, loader, libraries }).map(({ op }) => op),
     ...(takesOnlyMatrices(release) ? softmaxes : []),
-    ...unfitBatchNorms(survey, release).map(({ node }) => node.op),
+    ...unfitBatchNorms(survey, release).map(({ op }) => op),
   ];
   const loading = history.releases.filter(
     (release) => !refusesConsumer(survey, release) && opsBlocking(release).length === 0,

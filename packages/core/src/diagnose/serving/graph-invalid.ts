@@ -70,7 +70,7 @@ function inputFaults(meta: MetaGraph, types: OpTypes): Fault[] {
       passed.has(parseEdge(input).node) || body.node(parseEdge(input).node);
     return body.nodes.flatMap((node) =>
       node.inputs
-        .filter((input) => !isKnown(input) && usage.isInGraph({ node, functionName: name }))
+        .filter((input) => !isKnown(input) && usage.isInGraph(node))
         .map((input) => ({
           name: input,
           sentence: `Node ${node.name} of function ${name} reads ${input}, which is not in it.`,

@@ -3,7 +3,7 @@ import protobuf from "protobufjs/minimal.js";
 import { decode } from "../../codecs/protobuf/decode.js";
 import type { Message } from "../../codecs/protobuf/schema.js";
 import { type Stretch, Stretches } from "../../codecs/protobuf/stretches.js";
-import { type NodeHolder, NodeIndex } from "./node-index.js";
+import { NodeIndex } from "./node-index.js";
 
 export type AttrValue = Message<"AttrValue">;
 
@@ -40,6 +40,11 @@ function stringsAt(bytes: Uint8Array, each: Stretches): string[] {
 
 type NameSource = string | ((position: number) => string);
 
+/** The serialized graph or function that a node lies in. */
+interface Holder extends Stretch {
+  functionName: string | undefined;
+}
+
 /** As a stretch, it is the serialized NodeDef. */
 export class GraphNode implements Stretch {
   // `declare` spares each of a graph's many nodes from having its fields set twice.
@@ -49,19 +54,28 @@ export class GraphNode implements Stretch {
   declare readonly bytes: Uint8Array;
   declare readonly start: number;
   declare readonly end: number;
-  declare readonly path: string;
+  readonly #holder: Holder;
   /** A function until it is asked for, since a check looks at every node and names only a few. */
   #name: NameSource;
   #inputs: readonly string[] | undefined;
 
-  constructor(name: NameSource, position: number, index: NodeIndex, holder: Stretch) {
+  constructor(name: NameSource, position: number, index: NodeIndex, holder: Holder) {
     this.#name = name;
     this.op = index.opOf(position);
     this.position = position;
     this.bytes = holder.bytes;
     this.start = index.startOf(position);
     this.end = index.endOf(position);
-    this.path = holder.path;
+    this.#holder = holder;
+  }
+
+  get path(): string {
+    return this.#holder.path;
+  }
+
+  /** Of the function whose body holds it; undefined at the top level. */
+  get functionName(): string | undefined {
+    return this.#holder.functionName;
   }
 
   get name(): string {
@@ -112,21 +126,20 @@ export class GraphNode implements Stretch {
 
 /** The nodes of a graph or of one function's body. */
 export class NodeSet {
-  readonly #holder: Stretch;
-  readonly #kind: NodeHolder;
+  readonly #holder: Holder;
   /** By position, those that have been asked for. */
   #made: GraphNode[] = [];
   #isAllMade = false;
   #index: NodeIndex | undefined;
 
-  constructor(kind: NodeHolder, bytes: Uint8Array, path: string) {
-    this.#holder = { bytes, start: 0, end: bytes.length, path };
-    this.#kind = kind;
+  constructor(bytes: Uint8Array, path: string, functionName?: string) {
+    this.#holder = { bytes, start: 0, end: bytes.length, path, functionName };
   }
 
   get #indexed(): NodeIndex {
     if (!this.#index) {
-      this.#index = new NodeIndex(this.#holder, this.#kind);
+      const kind = this.#holder.functionName === undefined ? "GraphDef" : "Function";
+      this.#index = new NodeIndex(this.#holder, kind);
       this.#made = new Array(this.#index.size);
     }
     return this.#index;
@@ -201,12 +214,13 @@ export interface Graph {
 function toFunction(bytes: Uint8Array, path: string): GraphFunction {
   const message = decode("Function", bytes, path, "node_def");
   const returned = new Map(message.ret.map(({ key, value }) => [key, value]));
+  const name = message.signature?.name ?? "";
   return {
-    name: message.signature?.name ?? "",
+    name,
     arguments: message.signature?.input_arg.map(({ name }) => name) ?? [],
     returns: message.signature?.output_arg.map(({ name }) => returned.get(name) ?? "") ?? [],
     controlReturns: message.control_ret.map(({ value }) => value),
-    body: new NodeSet("Function", bytes, path),
+    body: new NodeSet(bytes, path, name),
   };
 }
 
@@ -214,7 +228,7 @@ export function parseGraph(bytes: Uint8Array, path: string): Graph {
   const { library, version, versions } = decode("GraphDef", bytes, path, "node");
   const functions = (library?.function ?? []).map((each) => toFunction(each, path));
   return {
-    body: new NodeSet("GraphDef", bytes, path),
+    body: new NodeSet(bytes, path),
     functions: new Map(functions.map((each) => [each.name, each])),
     producer: versions?.producer ?? version,
     minConsumer: versions?.min_consumer ?? 0,

@@ -60,8 +60,6 @@ const NAME_AT = 2;
 const OP_AT = 4;
 const ROW = 6;
 
-export type NodeHolder = "GraphDef" | "Function";
-
 export class NodeIndex {
   readonly size: number;
   readonly #bytes: Uint8Array;
@@ -71,7 +69,7 @@ export class NodeIndex {
   #slots: Uint32Array | undefined;
   readonly #ops = new Map<number, string>();
 
-  constructor(holder: Stretch, kind: NodeHolder) {
+  constructor(holder: Stretch, kind: "GraphDef" | "Function") {
     this.#bytes = holder.bytes;
     this.#path = holder.path;
     const field = fieldOf(kind, kind === "GraphDef" ? "node" : "node_def");

@@ -1,12 +1,12 @@
 // Each loader's rules for what it refuses. test/fixtures/runtime holds what the real ones did.
 
 import type { AskedLoader } from "../../report/types.js";
+import type { GraphNode } from "../reading/graph-def.js";
 import { minorRelease } from "./history.js";
 import { CONTRIB, isLibraryNamed, type OpLibrary, opLibraries } from "./libraries.js";
 import { serversLinking } from "./model-server.js";
 import { compareReleases, inSpans } from "./spans.js";
 import type { Demand, Survey } from "./survey.js";
-import type { Site } from "./usage.js";
 
 export interface Target {
   /** One of `history.releases`. */
@@ -33,25 +33,25 @@ const FORGETS_PRODUCER = "1.4-1.7";
 /** These leave a function alone until it runs. */
 const INSTANTIATES_LAZILY = "1.0-1.13";
 
-/** Which of a demand's sites the loader trips over, in loading or in running. */
+/** Which of a demand's nodes the loader trips over, in loading or in running. */
 function examinedBy(demand: Demand, survey: Survey, { release, loader }: Target) {
   const { usage } = survey;
   const inPython = loader === "python";
-  const isTop = (site: Site) => site.functionName === undefined;
+  const isTop = (node: GraphNode) => node.functionName === undefined;
   if (inPython && survey.hasObjects && !release.startsWith("1."))
-    return (site: Site) => !isTop(site);
+    return (node: GraphNode) => !isTop(node);
   if (demand.kind === "op") {
     const isImported = inSpans(INSTANTIATES_LAZILY, release) ? isTop : usage.hasShapesInferred;
-    return (site: Site) => isTop(site) || isImported(site) || usage.runs(site);
+    return (node: GraphNode) => isTop(node) || isImported(node) || usage.runs(node);
   }
   if (demand.kind === "deprecated") {
-    return (site: Site) => isTop(site) && !(inPython && inSpans(FORGETS_PRODUCER, release));
+    return (node: GraphNode) => isTop(node) && !(inPython && inSpans(FORGETS_PRODUCER, release));
   }
   if (inPython && demand.atDefault && survey.definesOps) {
-    return (site: Site) => !isTop(site) && usage.runs(site);
+    return (node: GraphNode) => !isTop(node) && usage.runs(node);
   }
   const checksUnused = !(inPython && demand.kind === "attr" && inSpans(IMPORTS_IN_PYTHON, release));
-  return (site: Site) => (isTop(site) && checksUnused) || usage.runs(site);
+  return (node: GraphNode) => (isTop(node) && checksUnused) || usage.runs(node);
 }
 
 /** Any name that is no known library's stands for the user's own ops. */
@@ -113,7 +113,7 @@ function lacks(survey: Survey, target: Target, isWanted: (demand: Demand) => boo
     .filter((demand) => demand.lackedBy.includes(target.release) && isWanted(demand))
     .map((demand) => explainLack(demand, survey, target, writer))
     .filter((blocker) => blocker !== undefined)
-    .filter((blocker) => blocker.sites.some(examinedBy(blocker, survey, target)));
+    .filter((blocker) => blocker.nodes.some(examinedBy(blocker, survey, target)));
 }
 
 /** Everything in the nodes that stops the target from loading the graph and running its signatures. */

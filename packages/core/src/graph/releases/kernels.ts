@@ -8,7 +8,6 @@ import { statedShape } from "../shapes.js";
 import { minorRelease, type OpHistory } from "./history.js";
 import { compareReleases, inSpans } from "./spans.js";
 import type { Survey } from "./survey.js";
-import type { Site } from "./usage.js";
 
 /** The first release in which each holds. */
 export const SINCE = {
@@ -76,49 +75,51 @@ export class Kernels {
   }
 }
 
-export interface RankedSite extends Site {
+export interface RankedNode {
+  node: GraphNode;
   rank: number;
 }
 
-const bodyAt = ({ graph }: MetaGraph, { functionName }: Site) =>
+const bodyAt = ({ graph }: MetaGraph, { functionName }: GraphNode) =>
   graph.functions.get(functionName ?? "")?.body ?? graph.body;
 
-function rankAt(meta: MetaGraph, site: Site): number | undefined {
-  const recorded = toShape(site.node.attr("_output_shapes")?.list?.shape[0]);
-  return (recorded ?? statedShape(bodyAt(meta, site), site.node.inputs[0]))?.length;
+function rankAt(meta: MetaGraph, node: GraphNode): number | undefined {
+  const recorded = toShape(node.attr("_output_shapes")?.list?.shape[0]);
+  return (recorded ?? statedShape(bodyAt(meta, node), node.inputs[0]))?.length;
 }
 
 export const takesOnlyMatrices = (release: string) =>
   compareReleases(release, LAST_WITH_MATRICES_ONLY) <= 0;
 
 /** The Softmax nodes that run on something other than a matrix. */
-export function unfitSoftmaxes({ metaGraph, sitesByOp, usage }: Survey): RankedSite[] {
-  return SOFTMAX_OPS.flatMap((op) => sitesByOp.get(op) ?? []).flatMap((site) => {
-    const rank = rankAt(metaGraph, site) ?? 2;
-    return rank !== 2 && usage.runs(site) ? { ...site, rank } : [];
+export function unfitSoftmaxes({ metaGraph, nodesByOp, usage }: Survey): RankedNode[] {
+  return SOFTMAX_OPS.flatMap((op) => nodesByOp.get(op) ?? []).flatMap((node) => {
+    const rank = rankAt(metaGraph, node) ?? 2;
+    return rank !== 2 && usage.runs(node) ? { node, rank } : [];
   });
 }
 
 /** The batch normalisations that the release loads, and fails on once they run. */
-export function unfitBatchNorms(survey: Survey, release: string): Site[] {
-  const { metaGraph, history, sitesByOp, usage } = survey;
+export function unfitBatchNorms(survey: Survey, release: string): GraphNode[] {
+  const { metaGraph, history, nodesByOp, usage } = survey;
   const kernels = new Kernels(metaGraph, history, release);
   const ops = BATCH_NORM_OPS.filter((op) => history.hasOp(op, release));
   return (kernels.loses("trainsWithMoments") ? ops : [])
-    .flatMap((op) => sitesByOp.get(op) ?? [])
-    .filter(
-      (site) => kernels.refusesMoments(site.node, bodyAt(metaGraph, site)) && usage.runs(site),
-    );
+    .flatMap((op) => nodesByOp.get(op) ?? [])
+    .filter((node) => kernels.refusesMoments(node, bodyAt(metaGraph, node)) && usage.runs(node));
 }
 
 /** Nodes of running functions that leave an attribute to its default, which the release may not supply. */
-export function unfilledDefaults({ sitesByOp, usage, history }: Survey, release: string): Site[] {
+export function unfilledDefaults(
+  { nodesByOp, usage, history }: Survey,
+  release: string,
+): GraphNode[] {
   if (!inSpans(INLINES_WITHOUT_DEFAULTS, release)) return [];
-  return [...sitesByOp].flatMap(([op, sites]) => {
+  return [...nodesByOp].flatMap(([op, nodes]) => {
     const optional = history
       .attrsOf(op)
       .filter((attr) => history.hasAttr(op, attr, release) && history.attrDefault(op, attr));
-    const isStripped = ({ node }: Site) => optional.some((attr) => !node.attr(attr));
-    return sites.filter((site) => site.functionName && isStripped(site) && usage.runs(site));
+    const isStripped = (node: GraphNode) => optional.some((attr) => !node.attr(attr));
+    return nodes.filter((node) => node.functionName && isStripped(node) && usage.runs(node));
   });
 }

@@ -6,7 +6,7 @@ import { dataInputs } from "../calls.js";
 import type { Graph, GraphNode } from "../reading/graph-def.js";
 import type { MetaGraph } from "../reading/meta-graph.js";
 import type { OpHistory } from "./history.js";
-import { type Site, Usage } from "./usage.js";
+import { Usage } from "./usage.js";
 
 export interface Demand {
   /** The op, an attribute, its value, a default for one left out, a number of inputs, or an old op. */
@@ -15,9 +15,9 @@ export interface Demand {
   attr?: string;
   /** A DataType's number, a string, or the number of inputs. */
   value?: number | string;
-  /** The attribute holds its default at these sites, so dropping it changes nothing. */
+  /** The attribute holds its default at these nodes, so dropping it changes nothing. */
   atDefault?: boolean;
-  sites: Site[];
+  nodes: GraphNode[];
   /** The releases that lack it. Except for kind "op", they all have the op. */
   lackedBy: readonly string[];
 }
@@ -26,7 +26,7 @@ export interface Survey {
   metaGraph: MetaGraph;
   history: OpHistory;
   /** Every op of the graph and its functions, in order of first use. Calls of functions are not ops. */
-  sitesByOp: Map<string, Site[]>;
+  nodesByOp: Map<string, GraphNode[]>;
   demands: Demand[];
   usage: Usage;
   /** A TF2 SavedModel, which Python rebuilds from its functions instead of importing its graph. */
@@ -47,20 +47,28 @@ function restrictedValues(node: GraphNode, attr: string): (number | string)[] {
   return value?.type ? [value.type] : (value?.list?.type ?? []);
 }
 
-/** Each site goes under all its keys. Mostly all have the same, and their list is then not copied. */
-function groupSites<Key>(sites: Site[], keysOf: (node: GraphNode) => Key[]): Map<Key, Site[]> {
-  const usual = sites[0] ? keysOf(sites[0].node) : [];
-  const isUsual = ({ node }: Site) => {
+/** Each node goes under all its keys. Mostly all have the same, and their list is then not copied. */
+function groupNodes<Key>(
+  nodes: GraphNode[],
+  keysOf: (node: GraphNode) => Key[],
+): Map<Key, GraphNode[]> {
+  const usual = nodes[0] ? keysOf(nodes[0]) : [];
+  const isUsual = (node: GraphNode) => {
     const keys = keysOf(node);
     return keys.length === usual.length && keys.every((key, at) => key === usual[at]);
   };
-  if (sites.every(isUsual)) return new Map(usual.map((key) => [key, sites]));
-  const groups = new Map<Key, Site[]>();
-  for (const site of sites) for (const key of unique(keysOf(site.node))) append(groups, key, site);
+  if (nodes.every(isUsual)) return new Map(usual.map((key) => [key, nodes]));
+  const groups = new Map<Key, GraphNode[]>();
+  for (const node of nodes) for (const key of unique(keysOf(node))) append(groups, key, node);
   return groups;
 }
 
-function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefault: WriterDefault) {
+function attrDemands(
+  op: string,
+  nodes: GraphNode[],
+  history: OpHistory,
+  writerDefault: WriterDefault,
+) {
   const having = history.releasesWithOp(op);
   const lacking = (attr: string) => history.except(having, history.releasesWithAttr(op, attr));
   const matters = remembered(
@@ -73,88 +81,88 @@ function attrDemands(op: string, sites: Site[], history: OpHistory, writerDefaul
       .map(({ key }) => key)
       .filter(matters);
   const demands: Demand[] = [];
-  for (const [attr, holders] of groupSites(sites, attrsOf)) {
+  for (const [attr, holders] of groupNodes(nodes, attrsOf)) {
     const lackedBy = lacking(attr);
     if (lackedBy.length > 0) {
       const usual = writerDefault(op, attr) ?? history.attrDefault(op, attr);
-      const groups = groupBy(holders, ({ node }) => {
+      const groups = groupBy(holders, (node) => {
         const held = node.attrBytes(attr);
         return !!usual && !!held && sameAttrValue(held, usual, node.path);
       });
       for (const [atDefault, group] of groups) {
-        demands.push({ kind: "attr", op, attr, atDefault, sites: group, lackedBy });
+        demands.push({ kind: "attr", op, attr, atDefault, nodes: group, lackedBy });
       }
     }
     if (!history.hasChangingValues(op, attr)) continue;
-    const sitesByValue = groupSites(holders, (node) => restrictedValues(node, attr));
-    for (const [value, group] of sitesByValue) {
+    const nodesByValue = groupNodes(holders, (node) => restrictedValues(node, attr));
+    for (const [value, group] of nodesByValue) {
       const refusing = having.filter((release) => !history.allowsValue(op, attr, value, release));
-      demands.push({ kind: "value", op, attr, value, sites: group, lackedBy: refusing });
+      demands.push({ kind: "value", op, attr, value, nodes: group, lackedBy: refusing });
     }
   }
   for (const attr of history.attrsOf(op)) {
     const lackedBy = history.releasesRequiring(op, attr);
-    const without = lackedBy.length > 0 ? sites.filter(({ node }) => !node.attr(attr)) : [];
-    if (without.length > 0) demands.push({ kind: "default", op, attr, sites: without, lackedBy });
+    const without = lackedBy.length > 0 ? nodes.filter((node) => !node.attr(attr)) : [];
+    if (without.length > 0) demands.push({ kind: "default", op, attr, nodes: without, lackedBy });
   }
   return demands;
 }
 
-function inputDemands(op: string, sites: Site[], history: OpHistory): Demand[] {
+function inputDemands(op: string, nodes: GraphNode[], history: OpHistory): Demand[] {
   if (!history.hasChangingInputs(op)) return [];
-  const byCount = groupBy(sites, ({ node }) => dataInputs(node).length);
+  const byCount = groupBy(nodes, (node) => dataInputs(node).length);
   return Array.from(byCount, ([value, group]) => {
     const lackedBy = history.releasesRefusingInputs(op, value);
-    return { kind: "inputs", op, value, sites: group, lackedBy };
+    return { kind: "inputs", op, value, nodes: group, lackedBy };
   });
 }
 
 type WriterDefault = (op: string, attr: string) => Uint8Array | undefined;
 
-function sitesOf(graph: Graph): Map<string, Site[]> {
-  const bodies = [{ name: undefined, body: graph.body }, ...graph.functions.values()];
+function nodesByOpOf(graph: Graph): Map<string, GraphNode[]> {
+  const bodies = [graph, ...graph.functions.values()].map(({ body }) => body);
   // Lists that grow as they are filled would leave twice their size in garbage.
   const counts = new Map<string, number>();
-  for (const { body } of bodies)
+  for (const body of bodies)
     for (const { op } of body.nodes) counts.set(op, (counts.get(op) ?? 0) + 1);
   for (const name of graph.functions.keys()) counts.delete(name);
   const lists = new Map(
-    Array.from(counts, ([op, count]) => [op, { sites: new Array<Site>(count), filled: 0 }]),
+    Array.from(counts, ([op, count]) => [op, { nodes: new Array<GraphNode>(count), filled: 0 }]),
   );
-  for (const { name, body } of bodies) {
+  for (const body of bodies) {
     for (const node of body.nodes) {
       const list = lists.get(node.op);
-      if (list) list.sites[list.filled++] = { node, functionName: name };
+      if (list) list.nodes[list.filled++] = node;
     }
   }
-  return new Map(Array.from(lists, ([op, { sites }]) => [op, sites]));
+  return new Map(Array.from(lists, ([op, { nodes }]) => [op, nodes]));
 }
 
 export function surveyGraph(metaGraph: MetaGraph, history: OpHistory): Survey {
   const { graph } = metaGraph;
-  const sitesByOp = sitesOf(graph);
+  const nodesByOp = nodesByOpOf(graph);
   const writerOps = new Map(metaGraph.writerOps().map((each) => [each.name, each]));
   const writerDefault: WriterDefault = (op, attr) => {
     const value = writerOps.get(op)?.attr.find(({ name }) => name === attr)?.default_value;
     return value?.length ? value : undefined;
   };
-  const demands = [...sitesByOp].flatMap(([op, sites]): Demand[] => {
+  const demands = [...nodesByOp].flatMap(([op, nodes]): Demand[] => {
     const lacking = history.except(history.releases, history.releasesWithOp(op));
     const refusing = history.releases.filter(
       (release) => graph.producer >= (history.deprecatedFrom(op, release) ?? Number.NaN),
     );
     const isCore = lacking.length < history.releases.length;
     return [
-      { kind: "op", op, sites, lackedBy: lacking },
-      { kind: "deprecated", op, sites, lackedBy: refusing },
-      ...inputDemands(op, sites, history),
-      ...(isCore ? attrDemands(op, sites, history, writerDefault) : []),
+      { kind: "op", op, nodes, lackedBy: lacking },
+      { kind: "deprecated", op, nodes, lackedBy: refusing },
+      ...inputDemands(op, nodes, history),
+      ...(isCore ? attrDemands(op, nodes, history, writerDefault) : []),
     ];
   });
   return {
     metaGraph,
     history,
-    sitesByOp,
+    nodesByOp,
     demands: demands.filter(({ lackedBy }) => lackedBy.length > 0),
     usage: new Usage(metaGraph),
     hasObjects: graph.functions.size > 0 && metaGraph.savedObjects().length > 0,

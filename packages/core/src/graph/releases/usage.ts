@@ -5,23 +5,17 @@ import { reachOf } from "../reach.js";
 import type { Graph, GraphNode } from "../reading/graph-def.js";
 import type { MetaGraph } from "../reading/meta-graph.js";
 
-export interface Site {
-  node: GraphNode;
-  /** The function whose body holds it; undefined at the top level. */
-  functionName: string | undefined;
-}
-
-type Reaches = (site: Site) => boolean;
+type Reaches = (node: GraphNode) => boolean;
 
 /** Walks the graph only when first asked. A function is instantiated whole, so all its nodes count. */
 function reaching(graph: Graph, run: () => Pick<EntryPoint, "fetches" | "feeds">): Reaches {
   let reached: Set<GraphNode | string> | undefined;
-  return ({ node, functionName }) => {
+  return (node) => {
     if (!reached) {
       const { nodes, functions } = reachOf(graph, run());
       reached = new Set([...nodes, ...Array.from(functions.keys(), ({ name }) => name)]);
     }
-    return reached.has(functionName ?? node);
+    return reached.has(node.functionName ?? node);
   };
 }
 
@@ -56,18 +50,18 @@ export class Usage {
     return this.#signatures.length > 0;
   }
 
-  signaturesNeeding(sites: readonly Site[]): string[] {
-    return this.#signatures.filter(({ reaches }) => sites.some(reaches)).map(({ name }) => name);
+  signaturesNeeding(nodes: readonly GraphNode[]): string[] {
+    return this.#signatures.filter(({ reaches }) => nodes.some(reaches)).map(({ name }) => name);
   }
 
   /** Whether it is at the top level, or in a function that the top level leads to. */
-  isInGraph(site: Site): boolean {
-    return site.functionName === undefined || this.#fromTop(site);
+  isInGraph(node: GraphNode): boolean {
+    return node.functionName === undefined || this.#fromTop(node);
   }
 
   /** Without signatures, a program may run any node. */
-  runs(site: Site): boolean {
-    if (!this.hasSignatures) return this.isInGraph(site);
-    return this.#signatures.some(({ reaches }) => reaches(site)) || this.runsAtLoad(site);
+  runs(node: GraphNode): boolean {
+    if (!this.hasSignatures) return this.isInGraph(node);
+    return this.#signatures.some(({ reaches }) => reaches(node)) || this.runsAtLoad(node);
   }
 }

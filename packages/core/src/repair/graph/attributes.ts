@@ -6,7 +6,6 @@ import type { GraphNode } from "../../graph/reading/graph-def.js";
 import { explainLack, writerRelease } from "../../graph/releases/blockers.js";
 import { compareReleases } from "../../graph/releases/spans.js";
 import { type Demand, type Survey, surveyGraph } from "../../graph/releases/survey.js";
-import type { Site } from "../../graph/releases/usage.js";
 import type { GraphEdit } from "./edit.js";
 import { changeAt, type Repair } from "./repair.js";
 import { INERT_ATTRS } from "./replaceable.js";
@@ -30,31 +29,31 @@ function blockUnmet(demand: Demand, survey: Survey, repair: Repair): void {
   };
   // With no release named, nothing is known of the runtime's libraries either.
   if (needsLibrary && options.runtime === undefined) return;
-  for (const site of demand.sites) repair.block(site, reasons[kind]);
+  for (const node of demand.nodes) repair.block(node, reasons[kind]);
 }
 
 function addAttr(
   edit: GraphEdit,
-  site: Site,
+  node: GraphNode,
   key: string,
   value: Uint8Array,
   repair: Repair,
 ): void {
-  edit.node(site.node).append("attr", encode("AttrEntry", { key, value }));
-  repair.changes.push(changeAt(site, "add-attr", `${site.node.op}.${key}`));
+  edit.node(node).append("attr", encode("AttrEntry", { key, value }));
+  repair.changes.push(changeAt(node, "add-attr", `${node.op}.${key}`));
 }
 
 /** 1.9 fills in defaults only at the top level, and 1.14 in functions too. Between, it does no harm. */
-function spellOutDefaults(edit: GraphEdit, { sitesByOp }: Survey, repair: Repair): void {
+function spellOutDefaults(edit: GraphEdit, { nodesByOp }: Survey, repair: Repair): void {
   const { history, release } = repair;
   if (compareReleases(release, "1.14") >= 0) return;
-  for (const [op, sites] of sitesByOp) {
+  for (const [op, nodes] of nodesByOp) {
     for (const attr of history.attrsOf(op)) {
       const value = history.attrDefault(op, attr);
       const isRequired = history.releasesRequiring(op, attr).includes(release);
       if (!value || isRequired || !history.hasAttr(op, attr, release)) continue;
-      for (const site of sites) {
-        if (site.functionName && !site.node.attr(attr)) addAttr(edit, site, attr, value, repair);
+      for (const node of nodes) {
+        if (node.functionName && !node.attr(attr)) addAttr(edit, node, attr, value, repair);
       }
     }
   }
@@ -65,28 +64,27 @@ export function mendAttributes(edit: GraphEdit, repair: Repair): void {
   const survey = surveyGraph(edit.meta, history);
   const stripped = new Map<GraphNode, string[]>();
   for (const demand of survey.demands.filter(({ lackedBy }) => lackedBy.includes(release))) {
-    const { kind, op, attr = "", atDefault, sites } = demand;
+    const { kind, op, attr = "", atDefault, nodes } = demand;
     const value = kind === "default" ? history.attrDefault(op, attr) : undefined;
     if (kind === "attr" && (atDefault || INERT_ATTRS.has(`${op}.${attr}`))) {
-      for (const site of sites) {
-        append(stripped, site.node, attr);
-        changes.push(changeAt(site, "strip-attr", `${op}.${attr}`));
+      for (const node of nodes) {
+        append(stripped, node, attr);
+        changes.push(changeAt(node, "strip-attr", `${op}.${attr}`));
       }
     } else if (value) {
-      for (const site of sites) addAttr(edit, site, attr, value, repair);
+      for (const node of nodes) addAttr(edit, node, attr, value, repair);
     } else blockUnmet(demand, survey, repair);
   }
   spellOutDefaults(edit, survey, repair);
   for (const [node, names] of stripped) edit.removeAttrs(node, (name) => names.includes(name));
 
-  for (const { nodes, functionName } of edit.bodies) {
+  for (const { nodes } of edit.bodies) {
     for (const node of nodes.nodes) {
-      const site = { node, functionName };
       if (history.needsAccelerator(node.op))
-        repair.block(site, `${node.op} cannot run on a CPU`, true);
+        repair.block(node, `${node.op} cannot run on a CPU`, true);
       if (!node.device) continue;
       setStrings(edit.node(node), "device", []);
-      changes.push(changeAt(site, "clear-device", node.device));
+      changes.push(changeAt(node, "clear-device", node.device));
     }
   }
 }

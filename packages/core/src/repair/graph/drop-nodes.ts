@@ -89,11 +89,11 @@ function flowOf(body: NodeSet) {
   };
 }
 
-function recordDrops(gone: Map<GraphNode, Cause>, repair: Repair, functionName?: string): void {
+function recordDrops(gone: Map<GraphNode, Cause>, repair: Repair): void {
   for (const [node, { place, reason }] of gone) {
     const detail = place === node.name ? reason : `it depends on ${place}`;
-    repair.obstacles.get(functionName)?.delete(node.name);
-    repair.changes.push(changeAt({ node, functionName }, "drop-node", detail));
+    repair.obstacles.get(node.functionName)?.delete(node.name);
+    repair.changes.push(changeAt(node, "drop-node", detail));
   }
 }
 
@@ -113,7 +113,7 @@ export function dropFromFunctions(edit: GraphEdit, repair: Repair): void {
       if (obstacle && !needed.has(node)) unneeded.set(node, { ...obstacle, place: node.name });
     }
     const gone = spread(unneeded, readersOf);
-    recordDrops(gone, repair, functionName);
+    recordDrops(gone, repair);
     editor.remove(field, (at) => gone.has(nodes.nodes[at] as GraphNode));
   }
 }

@@ -1,7 +1,7 @@
 // What the passes over one meta graph share.
+import type { GraphNode } from "../../graph/reading/graph-def.js";
 import type { OpHistory } from "../../graph/releases/history.js";
 import type { OpTypes } from "../../graph/releases/op-types.js";
-import type { Site } from "../../graph/releases/usage.js";
 import type { Change, ChangeAction, GraphRepairOptions } from "../types.js";
 
 export interface Obstacle {
@@ -39,17 +39,17 @@ export class Repair {
   }
 
   /** Records a node that cannot stay as it is. The first grave reason is the one given. */
-  block({ node, functionName }: Site, reason: string, tolerable = false): void {
+  block({ name, functionName }: GraphNode, reason: string, tolerable = false): void {
     const inBody = this.obstacles.get(functionName) ?? new Map<string, Obstacle>();
     this.obstacles.set(functionName, inBody);
-    if (inBody.get(node.name)?.tolerable ?? true) inBody.set(node.name, { reason, tolerable });
+    if (inBody.get(name)?.tolerable ?? true) inBody.set(name, { reason, tolerable });
   }
 }
 
 export function changeAt(
-  { node, functionName }: Site,
+  { name, functionName }: GraphNode,
   action: ChangeAction,
   detail: string,
 ): Change {
-  return { action, name: node.name, ...(functionName && { function: functionName }), detail };
+  return { action, name, ...(functionName && { function: functionName }), detail };
 }

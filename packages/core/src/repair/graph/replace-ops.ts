@@ -124,21 +124,20 @@ export function replaceOps(edit: GraphEdit, repair: Repair): void {
         tile: options.tile ?? false,
       };
       const found = replacements[node.op](context);
-      const site = { node, functionName };
       if (typeof found === "string") {
         const lack = isAbsent ? "is too new" : `works otherwise in ${release}`;
-        repair.block(site, `${node.op} ${lack}, and ${found}`);
+        repair.block(node, `${node.op} ${lack}, and ${found}`);
         continue;
       }
       for (const { tensor, reader } of usesOf(found.lost)) {
         const reason = `${node.op} is too new, and ${found.summary ?? found.op} has no equal of its output ${tensor}`;
-        repair.block({ node: reader ?? node, functionName }, reason);
+        repair.block(reader ?? node, reason);
       }
       applyReplacement(edit, node, found, repair);
       replaced.set(node.name, found);
       added.push(...build.nodes);
       repair.changes.push(
-        changeAt(site, "replace-op", `${node.op} to ${found.summary ?? found.op}`),
+        changeAt(node, "replace-op", `${node.op} to ${found.summary ?? found.op}`),
       );
       if (found.caveat) append(caveats, found.caveat, node.name);
     }

@@ -43,7 +43,7 @@ const trimmedBuild = (op: string, evidence: string) =>
 /** A finding for each reason that the releases which lack it may have; the log may not tell which ran. */
 export function lacking(
   message: Message,
-  demand: Omit<Demand, "sites">,
+  demand: Omit<Demand, "nodes">,
   logCase: LogCase,
   possible = demand.lackedBy,
 ): Symptom {
@@ -53,7 +53,7 @@ export function lacking(
   const reasons = candidates.map((release) => ({
     release,
     blocker: explainLack(
-      { ...demand, sites: [] },
+      { ...demand, nodes: [] },
       { history },
       { release, libraries: [] },
     ) as Blocker,

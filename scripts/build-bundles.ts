@@ -8,15 +8,15 @@ const manifest: { version: string; dependencies: Record<string, string> } = JSON
   readFileSync("package.json", "utf8"),
 );
 
-// Each file costs time to load. So what every command needs lies in three chunks, and the rest (Ink,
-// the op history, the text parser) loads when a job asks for it.
+// Each file costs time to load. So what a diff needs, and with it most other jobs, lies in three
+// chunks. The rest (Ink, the op history, the text parser) loads when a job asks for it.
 const codeSplitting = {
   groups: [
     { name: "base", test: /core[\\/]src[\\/]base[\\/]/, priority: 3 },
     { name: "reader", test: /core[\\/]src[\\/]stores[\\/]index\.ts$/, priority: 2 },
     {
       name: "jobs",
-      test: /core[\\/]src[\\/](jobs[\\/](diff|check|inspect)|node[\\/](files|address-space))\.ts$/,
+      test: /core[\\/]src[\\/](jobs[\\/]diff|node[\\/](files|address-space))\.ts$/,
       priority: 1,
     },
   ],

@@ -1,5 +1,6 @@
 // Runs the command on the examples, and saves what V8 compiled for that. Its output is of no use.
 import { writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import type { Script } from "node:vm";
 import { cacheOf, chunkLoader } from "../packages/cli/src/chunk-loader.js";
 
@@ -22,9 +23,14 @@ const require = chunkLoader(new URL("../dist/node/", import.meta.url), (chunk, s
   scripts.set(chunk, script),
 );
 const { runProgram } = require("./program.cjs") as typeof import("../packages/cli/src/program.js");
+// The cache notes which functions reached V8's baseline compiler, and every start would then
+// compile those, however little it ran them.
+setFlagsFromString("--no-sparkplug");
 for (const question of QUESTIONS) {
   await runProgram(question);
   if (process.exitCode === 2) throw new Error(`no answer to: ckptdiff ${question.join(" ")}`);
 }
+// V8 refuses a cache that was saved under other flags.
+setFlagsFromString("--sparkplug");
 for (const [chunk, script] of scripts) writeFileSync(cacheOf(chunk), script.createCachedData());
 process.exitCode = 0;

@@ -3,6 +3,8 @@ import { encodeName, isUtf8Name } from "./names.js";
 
 /** Controls, invisible and direction-changing marks, line separators and escaped bytes. */
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+/** Nearly all text. Compiling the pattern above takes a millisecond, which a command then saves. */
+const PLAIN = /^[ -~✓✗→…×]*$/;
 const SHORT_ESCAPES = new Map([
   ["\n", "\\n"],
   ["\r", "\\r"],
@@ -20,7 +22,7 @@ function escapeCharacter(character: string): string {
 
 /** One line that is safe to show anywhere. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, escapeCharacter);
+  return PLAIN.test(text) ? text : text.replace(UNPRINTABLE, escapeCharacter);
 }
 
 function escapedBytes(text: string, quote: string): string {

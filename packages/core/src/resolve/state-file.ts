@@ -1,7 +1,7 @@
 // The text file named `checkpoint`, which says which save is the latest.
 import { DamagedFileError, overLimit } from "../base/errors.js";
 import { limits } from "../base/limits.js";
-import { decodeName } from "../base/names.js";
+import { decodeName, isUtf8Name } from "../base/names.js";
 import { decodeText } from "../base/text-encoding.js";
 import { formatBytes } from "../base/wording.js";
 import { decode } from "../codecs/protobuf/decode.js";
@@ -15,7 +15,7 @@ export interface StateFile {
   undecodable?: boolean;
 }
 
-const isUtf8 = (bytes: Uint8Array) => !/\p{Surrogate}/u.test(decodeName(bytes));
+const isUtf8 = (bytes: Uint8Array) => isUtf8Name(decodeName(bytes));
 
 export async function readStateFile(file: OpenFile): Promise<StateFile> {
   if (file.size > limits.stateFileBytes) {

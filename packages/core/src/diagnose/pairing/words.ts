@@ -26,13 +26,18 @@ const SPELLINGS = new Map(
 for (const word of ["ln", "layernorm"]) SPELLINGS.set(word, ["layer", "norm"]);
 for (const word of ["bn", "batchnorm"]) SPELLINGS.set(word, ["batch", "norm"]);
 
+/** Patterns for the letters of every script are slow to compile, and few names need them. */
+const IN_ASCII = { hump: /([a-z])([A-Z])/g, gap: /[^a-z\d]+/ };
+const IN_ANY_SCRIPT = { hump: /(\p{Ll})(\p{Lu})/gu, gap: /[^\p{L}\d]+/u };
+
 /** `LayerNorm` and `layer_normalization` both give "layer", "norm". */
 export function wordsOf(text: string): string[] {
+  const { hump, gap } = /^[ -~]*$/.test(text) ? IN_ASCII : IN_ANY_SCRIPT;
   return text
     .replace(/:0$/, "")
-    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .replace(hump, "$1 $2")
     .toLowerCase()
-    .split(/[^\p{L}\d]+/u)
+    .split(gap)
     .flatMap((word) => SPELLINGS.get(word) ?? (word || []));
 }
 

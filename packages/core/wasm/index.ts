@@ -5,7 +5,7 @@ export { decodeEntries } from "./entries";
 export { countBins } from "./histogram";
 export { countNonFinite } from "./non-finite";
 export { measure } from "./statistics";
-export { expandBlock, firstUnordered, measureBlock } from "./table-block";
+export { expandBlock, firstUnordered, measureBlock, quoteKeys } from "./table-block";
 export { byteValues, widen } from "./widen";
 
 export function heapStart(): usize {

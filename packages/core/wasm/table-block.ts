@@ -70,3 +70,28 @@ export function firstUnordered(keys: usize, spans: usize, count: i32): i32 {
   }
   return -1;
 }
+
+const QUOTE: u8 = 0x22;
+const BACKSLASH: u8 = 0x5c;
+
+/**
+ * Writes those keys to `out` as a JSON list, which takes three more bytes for each and one besides.
+ * Gives its length, or 0 if there is no key or one holds anything but ASCII that needs no escape.
+ */
+export function quoteKeys(keys: usize, spans: usize, count: i32, out: usize): usize {
+  let from = keys;
+  let to = out;
+  for (let record = 0; record < count; record++) {
+    store<u8>(to++, record == 0 ? 0x5b : 0x2c);
+    store<u8>(to++, QUOTE);
+    for (const end = keys + usize(load<u32>(spans + usize(record) * 12)); from < end; from++) {
+      const byte = load<u8>(from);
+      if (byte < 0x20 || byte >= 0x80 || byte == QUOTE || byte == BACKSLASH) return 0;
+      store<u8>(to++, byte);
+    }
+    store<u8>(to++, QUOTE);
+  }
+  if (count == 0) return 0;
+  store<u8>(to++, 0x5d);
+  return to - out;
+}

@@ -27,14 +27,6 @@ export function decodeName(bytes: Uint8Array): string {
   return name;
 }
 
-/** Splits names that lie back to back. Plain ASCII, the usual case, takes one decoding. */
-export function decodeNames(bytes: Uint8Array, ends: readonly number[]): string[] {
-  const all = tryUtf8(bytes);
-  return all?.length === bytes.length
-    ? ends.map((end, index) => all.slice(ends[index - 1] ?? 0, end))
-    : ends.map((end, index) => decodeName(bytes.subarray(ends[index - 1] ?? 0, end)));
-}
-
 export function isUtf8Name(name: string): boolean {
   return !ESCAPED_BYTE.test(name);
 }

@@ -30,14 +30,12 @@ export async function listTensors(checkpoint: TensorStore): Promise<ListedTensor
   const variables = new Map(
     objects.flatMap((each) => each.attributes).map((a) => [a.key, a.fullName]),
   );
-  const tensors: ListedTensor[] = mapSummaries(checkpoint, (summary) => summary);
-  for (const tensor of tensors) {
+  return mapSummaries(checkpoint, (tensor): ListedTensor => {
     const label = labelOf(tensor.key);
-    if (!label) continue;
+    if (!label) return tensor;
     const variable = variables.get(tensor.key);
-    Object.assign(tensor, { label }, variable && { variable });
-  }
-  return tensors;
+    return Object.assign(tensor, { label }, variable && { variable });
+  });
 }
 
 function listGraph({ graph, tags, tensorflowVersion, signatures }: MetaGraph): ListedGraph {

@@ -1,7 +1,6 @@
 // A block of a V2 index, kept as the rows of numbers that the reader makes of it. Objects for
 // 100,000 entries would cost more, in collecting garbage, than all the rest of a listing.
 import { limits } from "../base/limits.js";
-import { decodeNames } from "../base/names.js";
 import { wasm } from "./instance.js";
 import { expandBlock } from "./table-block.js";
 
@@ -26,18 +25,15 @@ export class IndexBlock {
     if (block.length > limits.indexBlockBytes) return undefined;
     const expanded = expandBlock(block, ROW_DOUBLES * 8, block.length * 4 + 8);
     if (!expanded) return undefined;
-    const { start, spans, rows, rest, keys, keyEnds, valueAt } = expanded;
-    const count = keyEnds.length;
+    const { start, spans, rows, rest, keys, count, names, valueAt } = expanded;
     const dimensions = wasm().decodeEntries(start, spans, first, count, rows, rest);
     if (dimensions < 0) return undefined;
     const { buffer } = wasm().memory;
-    const sizes: number[] = [];
-    for (const size of new Float64Array(buffer, rest, dimensions)) sizes.push(unboxed(size));
     const decoded = new IndexBlock(
-      decodeNames(keys, keyEnds),
-      wasm().firstUnordered(keys.byteOffset, spans, count),
+      names(),
+      wasm().firstUnordered(keys, spans, count),
       new Float64Array(buffer, rows, count * ROW_DOUBLES).slice(),
-      sizes,
+      new Float64Array(buffer, rest, dimensions).slice(),
     );
     for (let record = first; record < count; record++) {
       if (decoded.#at(record, SLICED)) decoded.#sliced.set(record, valueAt(record));
@@ -49,10 +45,10 @@ export class IndexBlock {
   /** The first record whose key does not sort after the one before it, or -1. */
   readonly unordered: number;
   readonly #rows: Float64Array;
-  readonly #dimensions: number[];
+  readonly #dimensions: Float64Array;
   readonly #sliced = new Map<number, Uint8Array>();
 
-  private constructor(keys: string[], unordered: number, rows: Float64Array, sizes: number[]) {
+  private constructor(keys: string[], unordered: number, rows: Float64Array, sizes: Float64Array) {
     this.keys = keys;
     this.unordered = unordered;
     this.#rows = rows;
@@ -73,7 +69,10 @@ export class IndexBlock {
 
   shape(record: number): number[] {
     const first = this.#at(record, FIRST_DIMENSION);
-    return this.#dimensions.slice(first, first + this.#at(record, RANK));
+    const shape = new Array<number>(this.#at(record, RANK));
+    for (let axis = 0; axis < shape.length; axis++)
+      shape[axis] = unboxed(this.#dimensions[first + axis]);
+    return shape;
   }
 
   shard(record: number): number {

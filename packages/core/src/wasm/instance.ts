@@ -30,6 +30,7 @@ export interface ReaderExports {
   measureBlock(block: number, length: number, out: number): number;
   expandBlock(block: number, length: number, keys: number, spans: number): void;
   firstUnordered(keys: number, spans: number, count: number): number;
+  quoteKeys(keys: number, spans: number, count: number, out: number): number;
   decodeEntries(
     block: number,
     spans: number,

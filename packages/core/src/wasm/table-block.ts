@@ -1,4 +1,5 @@
 import { limits } from "../base/limits.js";
+import { decodeName } from "../base/names.js";
 import { heapBytes, scratch, wasm } from "./instance.js";
 
 export interface BlockRecord {
@@ -17,29 +18,36 @@ export function expandBlock(block: Uint8Array, rowBytes = 0, restBytes = 0) {
   const [count = 0, keyBytes = 0] = new Float64Array(wasm().memory.buffer, sizes, 2);
   if (keyBytes > limits.blockKeyBytes || count > limits.keys) return undefined;
   // The block keeps its place, since it comes first in both layouts.
-  const [, keys, spans, rows, rest] = scratch(
+  const [, keys, spans, quoted, rows, rest] = scratch(
     block.length,
     keyBytes,
     count * 12,
+    keyBytes + count * 3 + 1,
     count * rowBytes,
     restBytes,
   );
   wasm().expandBlock(start, block.length, keys, spans);
   const span = new Uint32Array(wasm().memory.buffer, spans, count * 3);
-  const keyEnds: number[] = [];
-  for (let record = 0; record < count; record++) keyEnds.push(span[record * 3] as number);
+  const spelled = heapBytes(keys, keyBytes);
+  const keyAt = (record: number) => spelled.subarray(span[record * 3 - 3] ?? 0, span[record * 3]);
   const valueAt = (record: number) => block.subarray(span[record * 3 + 1], span[record * 3 + 2]);
-  return { start, spans, rows, rest, keys: heapBytes(keys, keyBytes), keyEnds, valueAt };
+  /** Parsing makes strings of their own. Slices of one long string are far slower to compare. */
+  function names(): string[] {
+    const length = wasm().quoteKeys(keys, spans, count, quoted);
+    return length > 0
+      ? JSON.parse(decodeName(heapBytes(quoted, length)))
+      : Array.from({ length: count }, (_, record) => decodeName(keyAt(record)));
+  }
+  return { start, keys, spans, rows, rest, count, names, keyAt, valueAt };
 }
 
 /** The records of an unpacked block, or undefined if it is malformed. */
 export function decodeRecords(block: Uint8Array, most?: number): BlockRecord[] | undefined {
   const expanded = expandBlock(block);
   if (!expanded) return undefined;
-  const { keyEnds, valueAt } = expanded;
-  const keys = expanded.keys.slice();
-  return keyEnds.slice(0, most).map((end, record) => ({
-    key: keys.subarray(keyEnds[record - 1] ?? 0, end),
+  const { count, keyAt, valueAt } = expanded;
+  return Array.from({ length: Math.min(count, most ?? count) }, (_, record) => ({
+    key: keyAt(record).slice(),
     value: valueAt(record),
   }));
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { encode } from "../src/codecs/protobuf/message-editor.js";
-import { NodeSet } from "../src/graph/reading/graph-def.js";
+import { NodeSet, parseGraph } from "../src/graph/reading/graph-def.js";
 
 const name = fc.oneof(
   fc.stringMatching(/^[ab/_]{0,4}$/),
@@ -23,9 +23,9 @@ test("a name finds the last node that has it, whatever its length and the order 
       const found = asked.map((each) => set.node(each));
       const positions = asked.map((each) => nodes.findLastIndex(({ name }) => name === each));
       expect(found.map((each) => each?.position ?? -1)).toEqual(positions);
-      const isShort = (op) => op.length < 3;
-      expect(set.withOp(isShort).map(({ name, op }) => [name, op])).toEqual(
-        nodes.filter(({ op }) => isShort(op)).map(({ name, op }) => [name, op]),
+      const ops = ["", "a", "ab", "b_/", "n".repeat(128)];
+      expect(set.withOp(ops).map(({ name, op }) => [name, op])).toEqual(
+        nodes.filter(({ op }) => ops.includes(op)).map(({ name, op }) => [name, op]),
       );
       expect(set.hasNameStarting("ab")).toBe(nodes.some(({ name }) => name.startsWith("ab")));
       expect(set.nodes.map(({ name, op }) => [name, op])).toEqual(
@@ -36,4 +36,13 @@ test("a name finds the last node that has it, whatever its length and the order 
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test("a graph's other fields are read wherever they lie among its nodes", () => {
+  const nodes = ["a", "b"].map((name) => encode("GraphDef", { node: [encode("Node", { name })] }));
+  for (const at of [0, 1, 2]) {
+    const fields = nodes.toSpliced(at, 0, encode("GraphDef", { versions: { producer: 27 } }));
+    const { producer, body } = parseGraph(Buffer.concat(fields), "graph.pb");
+    expect([producer, body.nodes.map(({ name }) => name)]).toEqual([27, ["a", "b"]]);
+  }
 });

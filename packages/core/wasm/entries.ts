@@ -9,7 +9,8 @@ const CHECKSUM = 32;
 const FIRST_DIMENSION = 40;
 const RANK = 48;
 const SLICED = 56;
-const ROW_BYTES = 64;
+const ELEMENTS = 64;
+const ROW_BYTES = 72;
 
 let nextDimension: usize = 0;
 
@@ -27,7 +28,10 @@ function readShape(limit: usize, row: usize): void {
   while (position < limit && !failed) {
     const tag = readVarint(limit);
     if (tag == 0x12) {
-      store<f64>(nextDimension, readDimension(readEnd(limit)));
+      const size = readDimension(readEnd(limit));
+      const isSound = size >= 0 && size <= f64.MAX_SAFE_INTEGER;
+      store<f64>(row + ELEMENTS, isSound ? load<f64>(row + ELEMENTS) * size : NaN);
+      store<f64>(nextDimension, size);
       nextDimension += 8;
       store<f64>(row + RANK, load<f64>(row + RANK) + 1);
     } else skipField(tag, limit);
@@ -70,6 +74,7 @@ export function decodeEntries(
     const span = spans + usize(record) * 12;
     const row = rows + usize(record) * ROW_BYTES;
     memory.fill(row, 0, ROW_BYTES);
+    store<f64>(row + ELEMENTS, 1);
     store<f64>(row + FIRST_DIMENSION, f64((nextDimension - dimensions) >>> 3));
     seek(block + load<u32>(span, 4));
     readEntry(block + load<u32>(span, 8), row);

@@ -26,11 +26,11 @@ interface Assignment {
   shapeRule: ShapeRule;
 }
 
-export function isRestoreOp(op: string): boolean {
-  return op === "RestoreV2" || op === "RestoreSlice" || op === "Restore";
-}
+export const RESTORE_OPS = ["RestoreV2", "RestoreSlice", "Restore"];
+export const ASSIGN_OPS = ["Assign", "AssignVariableOp"];
 
-export const isAssignOp = (op: string) => op === "Assign" || op === "AssignVariableOp";
+export const isRestoreOp = (op: string) => RESTORE_OPS.includes(op);
+export const isAssignOp = (op: string) => ASSIGN_OPS.includes(op);
 
 /** For an assignment, the restore op's output that it assigns, and whether it is reshaped first. */
 export function restoredValue({

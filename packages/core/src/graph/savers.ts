@@ -3,7 +3,7 @@ import { groupBy } from "../base/collections.js";
 import { constantStrings } from "./constants.js";
 import { type Placed, sourceOf, topFrame } from "./frames.js";
 import type { Graph, GraphNode } from "./reading/graph-def.js";
-import { isAssignOp, isRestoreOp, restoredValue } from "./restore-requests.js";
+import { ASSIGN_OPS, isRestoreOp, RESTORE_OPS, restoredValue } from "./restore-requests.js";
 
 export interface Saver {
   /** Its scope: "save", "save_1". */
@@ -28,7 +28,7 @@ export function saversOf(graph: Graph): Saver[] {
     const restore = isRestoreOp(placed.node.op) ? placed : restoredValue(placed);
     return restore && sourceOf(frame, restore.node.inputs[0])?.node;
   };
-  const candidates = graph.body.withOp((op) => isRestoreOp(op) || isAssignOp(op));
+  const candidates = graph.body.withOp([...RESTORE_OPS, ...ASSIGN_OPS]);
   const groups = [
     ...groupBy(
       candidates.map((node) => ({ node, frame })),

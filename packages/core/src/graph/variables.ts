@@ -12,9 +12,9 @@ export interface GraphVariable {
   resource: boolean;
 }
 
-export function isVariableOp(op: string): boolean {
-  return op === "VariableV2" || op === "VarHandleOp" || op === "Variable";
-}
+const VARIABLE_OPS = ["VariableV2", "VarHandleOp", "Variable"];
+
+export const isVariableOp = (op: string) => VARIABLE_OPS.includes(op);
 
 function declaredShape(node: GraphNode): number[] | null {
   const shape = toShape(node.attr("shape")?.shape);
@@ -40,5 +40,5 @@ export function toVariable(node: GraphNode): GraphVariable {
 
 /** In the order of their creation. */
 export function variablesOf(graph: Graph): GraphVariable[] {
-  return graph.body.withOp(isVariableOp).map(toVariable);
+  return graph.body.withOp(VARIABLE_OPS).map(toVariable);
 }

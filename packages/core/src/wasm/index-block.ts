@@ -13,7 +13,8 @@ const CHECKSUM = 4;
 const FIRST_DIMENSION = 5;
 const RANK = 6;
 const SLICED = 7;
-const ROW_DOUBLES = 8;
+const ELEMENTS = 8;
+const ROW_DOUBLES = 9;
 
 /** An engine stores what it knows to be a small integer in place, and boxes any other number. */
 const unboxed = (value = 0) => ((value | 0) === value ? value | 0 : value);
@@ -69,10 +70,24 @@ export class IndexBlock {
 
   shape(record: number): number[] {
     const first = this.#at(record, FIRST_DIMENSION);
-    const shape = new Array<number>(this.#at(record, RANK));
-    for (let axis = 0; axis < shape.length; axis++)
-      shape[axis] = unboxed(this.#dimensions[first + axis]);
-    return shape;
+    const rank = this.rank(record);
+    const sizes = this.#dimensions;
+    // A literal has no spare room and no holes, so it is the fastest to keep and to write as JSON.
+    if (rank === 0) return [];
+    if (rank === 1) return [unboxed(sizes[first])];
+    if (rank === 2) return [unboxed(sizes[first]), unboxed(sizes[first + 1])];
+    const shape: number[] = [];
+    for (let axis = 0; axis < rank; axis++) shape.push(unboxed(sizes[first + axis]));
+    return shape.slice();
+  }
+
+  rank(record: number): number {
+    return this.#at(record, RANK);
+  }
+
+  /** The product of its sizes. NaN if one of them is impossible. */
+  elements(record: number): number {
+    return this.#at(record, ELEMENTS);
   }
 
   shard(record: number): number {

@@ -6,6 +6,8 @@ import { limits } from "../../base/limits.js";
 import { LENGTH_DELIMITED, messageType } from "./fields.js";
 import type { Int64, Message, MessageName } from "./schema.js";
 
+const { Reader } = protobuf;
+
 type Decoded = Record<string, unknown>;
 
 /** Makes the length at the reader's position its limit, and gives the limit to go back to. */
@@ -62,7 +64,7 @@ export function decode<Name extends MessageName>(
   skipped?: keyof Message<Name> & string,
 ): Message<Name> {
   try {
-    return readMessage(name, new protobuf.Reader(bytes), 0, undefined, skipped) as Message<Name>;
+    return readMessage(name, new Reader(bytes), 0, undefined, skipped) as Message<Name>;
   } catch (cause) {
     throw malformed(name, path, cause);
   }
@@ -95,7 +97,7 @@ export interface PeekedField {
 
 /** The top-level fields of what may be only the start of a message, or no message at all. */
 export function peekFields(bytes: Uint8Array, most = Number.POSITIVE_INFINITY): PeekedField[] {
-  const reader = new protobuf.Reader(bytes);
+  const reader = new Reader(bytes);
   const fields: PeekedField[] = [];
   try {
     while (reader.pos < reader.len && fields.length < most) {

@@ -7,6 +7,9 @@ import { NodeIndex } from "./node-index.js";
 
 export type AttrValue = Message<"AttrValue">;
 
+const { utf8 } = protobuf.util;
+
+const NODE_TAG = 0x0a;
 const KEY_TAG = 0x0a;
 const VALUE_TAG = 0x12;
 const INPUT = 3;
@@ -33,9 +36,8 @@ function valueNamed(node: Uint8Array, start: number, end: number, name: string, 
 
 function stringsAt(bytes: Uint8Array, each: Stretches): string[] {
   const strings: string[] = [];
-  while (each.next()) strings.push(protobuf.util.utf8.read(bytes, each.start, each.end));
-  // Unlike a list that was added to, its copy has no spare room.
-  return strings.slice();
+  while (each.next()) strings.push(utf8.read(bytes, each.start, each.end));
+  return strings;
 }
 
 type NameSource = string | ((position: number) => string);
@@ -93,7 +95,8 @@ export class GraphNode implements Stretch {
 
   /** As written: "name", "name:1", "^name", and in a function "name:output:0". */
   get inputs(): readonly string[] {
-    this.#inputs ??= stringsAt(this.bytes, this.serializedInputs());
+    // Unlike a list that was added to, its copy has no spare room.
+    this.#inputs ??= stringsAt(this.bytes, this.serializedInputs()).slice();
     return this.#inputs;
   }
 
@@ -174,13 +177,18 @@ export class NodeSet {
   }
 
   /** As filtering `nodes` would give, but no object is made for the rest. */
-  withOp(isWanted: (op: string) => boolean): GraphNode[] {
+  withOp(ops: readonly string[]): GraphNode[] {
     const index = this.#indexed;
-    const found: GraphNode[] = [];
-    for (let at = 0; at < index.size; at++)
-      if (isWanted(index.opOf(at)))
-        found.push(this.#made[at] ?? this.#nodeAt(at, index.nameOf(at)));
-    return found;
+    return index.withOp(ops).map((at) => this.#made[at] ?? this.#nodeAt(at, index.nameOf(at)));
+  }
+
+  /** For a graph, what follows the nodes that it starts with. Writers put all of them first. */
+  afterLeadingNodes(): Uint8Array {
+    const { bytes } = this.#holder;
+    const index = this.#indexed;
+    let end = 0;
+    for (let at = 0; at < index.size && bytes[end] === NODE_TAG; at++) end = index.endOf(at);
+    return bytes.subarray(end);
   }
 
   hasNameStarting(text: string): boolean {
@@ -225,10 +233,11 @@ function toFunction(bytes: Uint8Array, path: string): GraphFunction {
 }
 
 export function parseGraph(bytes: Uint8Array, path: string): Graph {
-  const { library, version, versions } = decode("GraphDef", bytes, path, "node");
+  const body = new NodeSet(bytes, path);
+  const { library, version, versions } = decode("GraphDef", body.afterLeadingNodes(), path, "node");
   const functions = (library?.function ?? []).map((each) => toFunction(each, path));
   return {
-    body: new NodeSet(bytes, path),
+    body,
     functions: new Map(functions.map((each) => [each.name, each])),
     producer: versions?.producer ?? version,
     minConsumer: versions?.min_consumer ?? 0,

@@ -174,6 +174,19 @@ export class NodeIndex {
     return op;
   }
 
+  /** The positions of the nodes that have one of these ops, which are ASCII. */
+  withOp(ops: readonly string[]): number[] {
+    const rows = this.#rows;
+    // Most nodes are told apart by the length of their op alone.
+    const lengths = ops.reduce((bits, op) => bits | (1 << op.length), 0);
+    const found: number[] = [];
+    for (let node = 0, at = OP_AT; node < this.size; node++, at += ROW) {
+      const length = (rows[at + 1] as number) - (rows[at] as number);
+      if (lengths & (1 << length) && ops.includes(this.opOf(node))) found.push(node);
+    }
+    return found;
+  }
+
   /** Whether any node's name starts with this ASCII text. */
   hasNameStarting(text: string): boolean {
     const rows = this.#rows;

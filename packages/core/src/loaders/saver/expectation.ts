@@ -9,12 +9,12 @@ import { isVariableOp, toVariable } from "../../graph/variables.js";
 import type { Wanted } from "../../model/comparison.js";
 import type { SaverExpectation } from "./index.js";
 
-const LOOKUP_OPS = new Set(["Gather", "GatherV2", "ResourceGather"]);
+const LOOKUP_OPS = ["Gather", "GatherV2", "ResourceGather"];
 
 function lookedUpVariables(graph: Graph): Set<string> {
   const frame = topFrame(graph);
   const tables = graph.body
-    .withOp((op) => LOOKUP_OPS.has(op))
+    .withOp(LOOKUP_OPS)
     .flatMap((node) => sourceOf(frame, node.inputs[0])?.node ?? []);
   return new Set(tables.filter(({ op }) => isVariableOp(op)).map((node) => toVariable(node).name));
 }

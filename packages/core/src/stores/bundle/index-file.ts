@@ -1,6 +1,6 @@
 // Gathers the blocks of a V2 index into its tensors, and refuses entries that cannot be true.
 import { sumOf } from "../../base/collections.js";
-import { dtypeName, dtypes, elementCount } from "../../base/dtypes.js";
+import { dtypeName, dtypes } from "../../base/dtypes.js";
 import { DamagedFileError, overLimit } from "../../base/errors.js";
 import { limits } from "../../base/limits.js";
 import { compareKeys, decodeName } from "../../base/names.js";
@@ -64,17 +64,18 @@ export class BundleIndex {
   #placeBytes(block: IndexBlock, record: number): void {
     const path = this.#path;
     const key = block.key(record);
-    const shape = block.shape(record);
+    const elements = block.elements(record);
     const shard = block.shard(record);
     const offset = block.offset(record);
     const size = block.size(record);
-    requireSoundShape(path, key, shape);
+    if (Number.isNaN(elements) || block.rank(record) > limits.rank)
+      requireSoundShape(path, key, block.shape(record));
     const end = this.shardEnds[shard];
     if (end === undefined || offset < 0 || size < 0) {
       throw new DamagedFileError(path, `the entry of ${key} points outside the data files`);
     }
     const width = dtypes[block.dtype(record) - 1]?.width;
-    const due = width ? elementCount(shape) * width : size;
+    const due = width ? elements * width : size;
     if (size !== due) {
       throw new DamagedFileError(path, `${key} is stored in ${size} bytes but needs ${due}`, {
         tensorflowError: invalidSize(key, size, due),

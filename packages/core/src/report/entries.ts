@@ -50,12 +50,11 @@ export function toEntries(
     ({ checkpoint }) => checkpoint,
     ({ expected }) => expected,
   );
+  // A loader that only looks names up never passes a stored key by.
+  const mayPassBy = objects || matchesBy === "paths";
   const passedBy = new Set<string>();
-  for (const {
-    wanted: { key },
-    stored,
-  } of objects || matchesBy === "paths" ? rows : [])
-    if (stored?.key !== key && checkpoint.tensors.has(key)) passedBy.add(key);
+  for (const { wanted, stored } of mayPassBy ? rows : [])
+    if (stored?.key !== wanted.key && checkpoint.tensors.has(wanted.key)) passedBy.add(wanted.key);
   const variableOf = ({ key }: StoredTensor) => objects?.stored.get(key)?.variable;
   return rows
     .map(({ status, wanted, stored }) =>

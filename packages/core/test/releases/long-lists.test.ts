@@ -15,7 +15,7 @@ test.each([
     ...reason,
     kind: "op",
     op,
-    nodes: [{ node: { name: op } }],
+    nodes: [{ name: op }],
   }));
   const [found] = blockerFindings(blockers, {
     runtime: "TensorFlow 2.3",

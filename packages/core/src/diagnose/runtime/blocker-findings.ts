@@ -1,5 +1,4 @@
 // Blockers, whether found in a graph or named by a log, as one finding for each cause.
-
 import { groupBy, unique } from "../../base/collections.js";
 import { dtypeName } from "../../base/dtypes.js";
 import { shellWord } from "../../base/quoting.js";
@@ -106,7 +105,7 @@ export function upgrade(release: string | undefined): Fix {
 }
 
 function tooNewFixes(blockers: readonly Blocker[], { runtime, enough, usage }: Setting): Fix[] {
-  const unneeded = usage && blockers.every(({ nodes }) => !nodes.some((s) => usage.runs(s)));
+  const unneeded = usage && blockers.every(({ nodes }) => !nodes.some((node) => usage.runs(node)));
   const strippable = blockers.every(
     ({ kind, atDefault }) => kind === "attr" && atDefault !== false,
   );

@@ -340,6 +340,7 @@ describe.each([
     const report = await check(files, "half.h5", { keras });
     expect([report.verdict, report.keras.loads]).toEqual(["fails", []]);
     expect(report.findings[0].evidence[0]).toContain(evidence);
+    expect(report.findings[0].fixes[0].title).toContain("save the model again");
   });
 
   test("describes the model, and gives it no weights", async () => {

@@ -93,8 +93,10 @@ function formatFixes(obstacle: Obstacle, situation: Situation): Fix[] {
     case "weights-only":
       return [fixes.loadWeightsInstead(caller)];
     case "config-only": {
+      if (file.container !== "config")
+        return [advice("Use an earlier save, or save the model again and let that finish")];
       const read = `model = keras.models.model_from_json(open(${pythonString(file.path)}).read())`;
-      const isJson = file.container === "config" && file.configText !== undefined;
+      const isJson = file.configText !== undefined;
       return isJson ? [pythonFix("Build the model from it, then call load_weights", read)] : [];
     }
     default: {

@@ -105,7 +105,10 @@ describeInBrowser("the viewer's views", () => {
     expect(await page.locator(".bar i").count()).toBe(3);
 
     await page.getByRole("button", { name: "conv2d", exact: true }).click();
-    await page.getByRole("treeitem").filter({ hasText: "kernel" }).click();
+    const kernels = page.getByRole("treeitem").filter({ hasText: "kernel" });
+    // The tree is narrowed a moment after it is shown.
+    await poll(() => kernels.count()).toBe(1);
+    await kernels.click();
     await paneRead(page);
     const outlines = await page
       .locator(".histogram path")

@@ -1,6 +1,7 @@
 // Tells a training graph's model from what TensorFlow builds around it.
 import { remembered } from "../../base/collections.js";
 import type { Flow, FlowEdge, FlowNode, Purpose } from "../../model/flow.js";
+import { isAssignOp } from "../restore-requests.js";
 
 const SCOPES: [RegExp, Purpose][] = [
   [/(^|\/)(gradients(_\d+)?|gradient_tape)\//, "gradient"],
@@ -33,8 +34,7 @@ function ownPurpose({ name, op, inputs }: FlowNode, byOp: (op: string) => Purpos
   const found = byOp(op) ?? firstFitting(SCOPES, name);
   if (found) return found;
   const source = inputs.find(isAround)?.node.purpose;
-  const assigns = op === "Assign" || op === "AssignVariableOp";
-  if (assigns && name.endsWith("/Assign")) return source ?? "initializer";
+  if (isAssignOp(op) && name.endsWith("/Assign")) return source ?? "initializer";
   // Whatever is done with a gradient is part of the optimizer's step.
   return source === "gradient" ? "optimizer" : source;
 }

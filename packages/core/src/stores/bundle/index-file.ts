@@ -68,6 +68,7 @@ export class BundleIndex {
     const shard = block.shard(record);
     const offset = block.offset(record);
     const size = block.size(record);
+    // Only these can fail that check, so no list of sizes is made for the other entries.
     if (Number.isNaN(elements) || block.rank(record) > limits.rank)
       requireSoundShape(path, key, block.shape(record));
     const end = this.shardEnds[shard];
